@@ -1,0 +1,1 @@
+//! Words: markup, tokens, stop words, stems and languages.
