@@ -32,7 +32,7 @@ pub struct GivenEntity {
 impl Document {
     /// The same for identical rows, which count once.
     pub fn identity(&self) -> Key {
-        let fields = [self.id.as_str(), &self.source, &self.title, &self.text];
+        let fields = [self.id.as_str(), &self.source, &self.url, &self.title, &self.text];
         fields.into_iter().map(key_of).fold(self.time as Key, combine)
     }
 }
