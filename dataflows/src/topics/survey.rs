@@ -1,0 +1,130 @@
+//! One model laid open for a reader: its topics, its clusters, and how the number of clusters was chosen.
+
+use std::cmp::Reverse;
+
+use compact_str::CompactString;
+use serde::Serialize;
+
+use super::clustering::{self, Level};
+use super::corpus::Passage;
+use super::learned::{LEADING_WORDS, Learned};
+use super::models::sizes;
+use super::settings::{Measure, TopicSettings};
+use crate::analysis::{Analysed, Word};
+use crate::key::Key;
+
+/// The topics of some documents.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Survey {
+    /// How many documents the model learned from.
+    pub documents: usize,
+    /// The largest first.
+    pub clusters: Vec<Cluster>,
+    /// From the most clusters to the fewest: figures 5 and 6 of Vavliakis et al.
+    pub curve: Vec<Point>,
+}
+
+/// Topics that say the same thing.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Cluster {
+    #[serde(flatten)]
+    pub whole: Summary,
+    /// The largest first.
+    pub topics: Vec<Summary>,
+}
+
+/// A topic or a cluster.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// How many documents get it as their label.
+    pub documents: usize,
+    /// Whole words, the most telling first.
+    pub words: Vec<CompactString>,
+}
+
+/// The evaluation of one clustering.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Point {
+    pub clusters: usize,
+    /// The number of edges removed, or the partition distance.
+    pub cut: f32,
+    /// By [`Measure::Documents`]. There is none while every topic stands alone.
+    pub document_similarity: Option<Within>,
+    /// By [`Measure::Distributional`].
+    pub distributional_similarity: Option<Within>,
+    /// Shared words between topics of the same cluster.
+    pub cohesion: u32,
+    /// Shared words between topics of different clusters.
+    pub separation: u32,
+    pub chosen: bool,
+}
+
+/// The similarity within the clusters that have several topics.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Within {
+    pub mean: f32,
+    pub least: f32,
+}
+
+impl Survey {
+    /// Learns one model from `documents`, or from those of them that name `entity`, if they have words in common.
+    /// Words are compared by `reference`, or else by the same documents.
+    pub fn new(
+        documents: &[Analysed],
+        entity: Option<Key>,
+        reference: Option<&[&[Word]]>,
+        settings: &TopicSettings,
+    ) -> Option<Self> {
+        let mut passages = Vec::new();
+        for analysed in documents {
+            let index = analysed.analysis.entities.iter().position(|named| Some(named.key) == entity);
+            if index.is_some() == entity.is_some() {
+                passages.push(Passage::new(analysed, index, settings.passage_words));
+            }
+        }
+        let learned = Learned::new(&passages, None, settings)?;
+        let texts: Vec<_> = passages.iter().map(|passage| passage.words).collect();
+        let [mut by_documents, mut by_contexts] = [Measure::Documents, Measure::Distributional]
+            .map(|measure| learned.similarity(measure, reference.unwrap_or(&texts)));
+        let deciding = if settings.measure == Measure::Documents { &mut by_documents } else { &mut by_contexts };
+        let chosen = clustering::choose(&learned.levels, settings.similarity_threshold(), deciding);
+
+        let point = |(index, level): (usize, &Level)| {
+            let (cohesion, separation) = level.cohesion_and_separation(&learned.links);
+            Point {
+                clusters: level.clusters,
+                cut: level.cut,
+                document_similarity: Within::new(&level.cluster_similarities(&mut by_documents)),
+                distributional_similarity: Within::new(&level.cluster_similarities(&mut by_contexts)),
+                cohesion,
+                separation,
+                chosen: index == chosen,
+            }
+        };
+        let curve = learned.levels.iter().enumerate().map(point).collect();
+
+        let level = &learned.levels[chosen];
+        let labels: Vec<_> = texts.iter().map(|words| learned.labeller.best(words)).collect();
+        let sizes = sizes(&labels, level.cluster_of.len());
+        let summary = |topics: &[usize]| Summary {
+            documents: topics.iter().map(|&topic| sizes[topic]).sum(),
+            words: learned.words(topics.iter().copied(), LEADING_WORDS),
+        };
+        let cluster = |cluster| {
+            let mut members: Vec<usize> = level.members(cluster).collect();
+            members.sort_by_key(|&topic| Reverse(sizes[topic]));
+            Cluster { whole: summary(&members), topics: members.chunks(1).map(summary).collect() }
+        };
+        let mut clusters: Vec<Cluster> = (0..level.clusters).map(cluster).collect();
+        clusters.retain(|cluster| !cluster.whole.words.is_empty());
+        clusters.sort_by_key(|cluster| Reverse(cluster.whole.documents));
+        Some(Self { documents: passages.len(), clusters, curve })
+    }
+}
+
+impl Within {
+    fn new(similarities: &[f32]) -> Option<Self> {
+        let least = similarities.iter().copied().reduce(f32::min)?;
+        Some(Self { mean: similarities.iter().sum::<f32>() / similarities.len() as f32, least })
+    }
+}
