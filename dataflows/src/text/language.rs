@@ -1,0 +1,93 @@
+//! The languages that have a Snowball stemmer.
+
+use std::str::FromStr;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
+
+use super::fold::fold;
+use crate::key::{Key, key_of};
+
+macro_rules! languages {
+    ($($name:ident $code:literal),*) => {
+        /// A language with its own stemmer and stop words.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Language { $($name),* }
+
+        impl Language {
+            /// Every language. Where a text fits several equally, the earliest is chosen.
+            pub const ALL: &[Language] = &[$(Language::$name),*];
+
+            /// Its ISO 639-1 code.
+            pub fn code(self) -> &'static str {
+                match self { $(Language::$name => $code),* }
+            }
+
+            /// Its name in English.
+            pub fn name(self) -> &'static str {
+                match self { $(Language::$name => stringify!($name)),* }
+            }
+
+            fn stemmer(self) -> Stemmer {
+                Stemmer::create(match self { $(Language::$name => Algorithm::$name),* })
+            }
+        }
+    };
+}
+
+languages!(
+    English "en", Spanish "es", French "fr", Portuguese "pt", German "de", Italian "it", Russian "ru", Dutch "nl",
+    Turkish "tr", Swedish "sv", Danish "da", Norwegian "no", Finnish "fi", Romanian "ro", Hungarian "hu",
+    Arabic "ar", Greek "el", Tamil "ta"
+);
+
+impl Language {
+    /// Its bit in a set of languages.
+    pub(crate) const fn bit(self) -> u32 {
+        1 << self as u32
+    }
+
+    /// [`Language::bit`], with one further bit for all the languages that have no stemmer.
+    pub(crate) fn bit_of(language: Option<Language>) -> u32 {
+        language.map_or(1 << Language::ALL.len(), Language::bit)
+    }
+
+    /// The language that a word's script implies, with English for the Latin one.
+    pub(crate) fn of_script(word: &str) -> Language {
+        match word.chars().next() {
+            Some('\u{370}'..='\u{3ff}') => Language::Greek,
+            Some('\u{400}'..='\u{4ff}') => Language::Russian,
+            Some('\u{600}'..='\u{6ff}') => Language::Arabic,
+            Some('\u{b80}'..='\u{bff}') => Language::Tamil,
+            _ => Language::English,
+        }
+    }
+
+    /// The key of the stem of a lower-case word. Accents are folded afterwards, because stemmers read them.
+    pub(crate) fn stem_key(self, lower_case: &str) -> Key {
+        let stem = self.stemmer().stem(lower_case);
+        if stem.is_ascii() { key_of(&stem) } else { key_of(&fold(&stem)) }
+    }
+}
+
+/// A name or code that is not one of [`Language::ALL`].
+#[derive(Debug, thiserror::Error)]
+#[error("no stemmer for the language '{0}'; choose from {choices}", choices = choices())]
+pub struct UnknownLanguage(String);
+
+fn choices() -> String {
+    let mut choices: Vec<_> = Language::ALL.iter().map(|each| format!("{} ({})", each.name(), each.code())).collect();
+    choices.sort();
+    choices.join(", ")
+}
+
+impl FromStr for Language {
+    type Err = UnknownLanguage;
+
+    /// Reads an English name, a two-letter code or a locale such as `pt-BR`, in any letter case.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let wanted = text.trim().split(['-', '_']).next().unwrap_or_default();
+        let fits = |each: &&Language| [each.name(), each.code()].iter().any(|name| name.eq_ignore_ascii_case(wanted));
+        Language::ALL.iter().find(fits).copied().ok_or_else(|| UnknownLanguage(text.to_owned()))
+    }
+}

@@ -1,0 +1,189 @@
+//! A document as tokens and sentences, and the language that its stop words point to.
+
+use std::ops::Range;
+
+use bitflags::bitflags;
+
+use super::language::Language;
+use super::scan::{Piece, hashtag_parts, piece_at};
+use super::terms::{TermId, Terms, Traits};
+
+/// Offsets are 32 bits wide, so text past this many bytes of a field is not read.
+const LONGEST_FIELD: usize = 1 << 30;
+
+bitflags! {
+    /// Where a token stands. The bits are those of `Marks`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Position: u8 {
+        const TITLE = 1;
+        const HASHTAG = 16;
+    }
+}
+
+/// A word, number, punctuation mark, link or handle, or the edge of a sentence.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Token {
+    pub start: u32,
+    pub end: u32,
+    pub term: TermId,
+    /// A copy of its term's traits, which spares most passes the lookup.
+    pub traits: Traits,
+    pub position: Position,
+}
+
+impl Token {
+    #[inline]
+    pub fn is(&self, any_of: Traits) -> bool {
+        self.traits.intersects(any_of)
+    }
+
+    pub fn bytes(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// The tokens of one document, the title's first. An edge stands before and after every sentence.
+#[derive(Default)]
+pub(crate) struct Tokens {
+    pub all: Vec<Token>,
+    /// Ranges of `all`, without their edges.
+    pub sentences: Vec<Range<usize>>,
+    pub links: u32,
+    /// Bytes of letters in scripts that are written without spaces.
+    pub unspaced_bytes: usize,
+    /// Where the open sentence begins in `all`.
+    open: usize,
+}
+
+impl Tokens {
+    /// Replaces the contents with those of another document.
+    pub fn read(&mut self, title: &str, text: &str, terms: &mut Terms) {
+        self.all.clear();
+        self.sentences.clear();
+        self.all.push(Token::default());
+        (self.links, self.unspaced_bytes, self.open) = (0, 0, 1);
+        for (field, position) in [(title, Position::TITLE), (text, Position::empty())] {
+            self.read_field(&field[..field.floor_char_boundary(LONGEST_FIELD)], position, terms);
+            self.end_sentence();
+        }
+    }
+
+    fn read_field(&mut self, text: &str, position: Position, terms: &mut Terms) {
+        let bytes = text.as_bytes();
+        let mut at = 0;
+        while at < bytes.len() {
+            if let Some(window) = bytes[at..].first_chunk::<16>() {
+                let window = u128::from_le_bytes(*window);
+                let len = leading_letters(window);
+                if (1..16).contains(&len) && matches!(bytes[at + len], b' ' | b',') {
+                    let term = terms.find_packed(window & ((1 << (8 * len)) - 1), || &text[at..at + len]);
+                    self.push(at..at + len, term, position, terms);
+                    at += len + usize::from(bytes[at + len] == b' ');
+                    continue;
+                }
+            }
+            at = if bytes[at] == b' ' { at + 1 } else { self.read_piece(text, at, position, terms) };
+        }
+    }
+
+    /// Reads whatever begins at an offset, and returns where it ends.
+    #[inline(never)]
+    fn read_piece(&mut self, text: &str, start: usize, position: Position, terms: &mut Terms) -> usize {
+        let (piece, end) = piece_at(text, start);
+        match piece {
+            Piece::Spelled => {
+                let follows_word = || self.all.last().is_some_and(|it| it.is(Traits::WORD) && it.end as usize == start);
+                let is_hyphen =
+                    &text[start..end] == "-" && follows_word() && text[end..].starts_with(char::is_alphanumeric);
+                let term = if is_hyphen { Terms::HYPHEN } else { terms.find(&text[start..end]) };
+                self.push(start..end, term, position, terms);
+                if terms[term].is(Traits::ENDS_SENTENCE) {
+                    return self.close_sentence(text, end, position, terms);
+                }
+            }
+            Piece::Space => {}
+            // A line that continues in lower case was only wrapped.
+            Piece::LineBreak if text[end..].starts_with(char::is_lowercase) => {}
+            Piece::LineBreak => self.end_sentence(),
+            Piece::Link => {
+                self.links += 1;
+                self.push(start..end, Terms::LINK, position, terms);
+            }
+            Piece::Handle => self.push(start..end, Terms::HANDLE, position, terms),
+            Piece::Hashtag => {
+                self.push(start..start + 1, terms.find("#"), position, terms);
+                for (from, to) in hashtag_parts(&text[start + 1..end]) {
+                    let part = start + 1 + from..start + 1 + to;
+                    self.push(part.clone(), terms.find(&text[part]), position | Position::HASHTAG, terms);
+                }
+            }
+            Piece::Unspaced => self.unspaced_bytes += end - start,
+        }
+        end
+    }
+
+    /// Ends the sentence at a full stop, taking in a closing quote or bracket, unless the stop is inside a word.
+    fn close_sentence(&mut self, text: &str, mut end: usize, position: Position, terms: &mut Terms) -> usize {
+        if let Some(closer) = text[end..].chars().next().filter(|it| matches!(it, '"' | '”' | '’' | '»' | ')')) {
+            let bytes = end..end + closer.len_utf8();
+            end = bytes.end;
+            self.push(bytes.clone(), terms.find(&text[bytes]), position, terms);
+        }
+        if !text[end..].starts_with(|next: char| next.is_lowercase() || next.is_ascii_digit() || "!?,".contains(next)) {
+            self.end_sentence();
+        }
+        end
+    }
+
+    #[inline(always)]
+    fn push(&mut self, bytes: Range<usize>, term: TermId, position: Position, terms: &Terms) {
+        let traits = terms[term].traits;
+        self.all.push(Token { start: bytes.start as u32, end: bytes.end as u32, term, traits, position });
+    }
+
+    fn end_sentence(&mut self) {
+        if self.all.len() > self.open {
+            self.sentences.push(self.open..self.all.len());
+            self.all.push(Token { term: Terms::EDGE, ..Token::default() });
+            self.open = self.all.len();
+        }
+    }
+
+    /// The language whose stop words are the most frequent, or none if that one has no stemmer.
+    pub fn language(&self, terms: &Terms) -> Option<Language> {
+        let count = |traits| self.all.iter().filter(|token| token.is(traits)).count();
+        let foreign = count(Traits::FOREIGN);
+        if foreign == 0 || foreign * 4 < count(Traits::ENGLISH) {
+            return Some(Language::English);
+        }
+        let mut votes = [0; Language::ALL.len() + 1];
+        for token in self.all.iter().filter(|token| token.is(Traits::FOREIGN | Traits::ENGLISH)) {
+            // Capitalised ones are mostly parts of names: Los Angeles, De Beers.
+            let weight = if token.is(Traits::CAPITALISED) && token.is(Traits::FOREIGN) { 1 } else { 3 };
+            let mut languages = terms[token.term].stop_in;
+            while languages != 0 {
+                votes[languages.trailing_zeros() as usize] += weight;
+                languages &= languages - 1;
+            }
+        }
+        votes[Language::English as usize] += 2;
+        // Several languages share this count, so it needs a clear lead.
+        let unstemmed = &mut votes[Language::ALL.len()];
+        *unstemmed = *unstemmed * 2 / 3;
+        let winner = (0..votes.len()).rev().max_by_key(|&language| votes[language])?;
+        Language::ALL.get(winner).copied()
+    }
+}
+
+/// How many of 16 bytes, from the lowest, are ASCII letters.
+#[inline(always)]
+fn leading_letters(window: u128) -> usize {
+    const EACH: u64 = u64::MAX / 255;
+    let others = |bytes: u64| {
+        let lower = (bytes | (0x20 * EACH)) & (0x7f * EACH);
+        let from_a = lower + u64::from(0x80 - b'a') * EACH;
+        let past_z = lower + u64::from(0x7f - b'z') * EACH;
+        u128::from((!from_a | past_z | bytes) & (0x80 * EACH))
+    };
+    (others(window as u64) | others((window >> 64) as u64) << 64).trailing_zeros() as usize / 8
+}
