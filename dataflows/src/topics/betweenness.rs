@@ -3,9 +3,6 @@
 /// Two node numbers.
 pub type Edge = [u32; 2];
 
-/// Scores that differ by less than this fraction are equal but for rounding.
-const TIE: f64 = 1e-9;
-
 /// For each edge, the shortest paths between pairs of nodes that run through it. A pair with several shortest paths
 /// gives each an equal share.
 pub fn exact(nodes: usize, edges: &[Edge]) -> Vec<f64> {
@@ -22,10 +19,19 @@ pub fn sampled(nodes: usize, edges: &[Edge], sources: usize, random: &mut fastra
     from_sources(nodes, edges, &order[..sources])
 }
 
-/// The index of the highest score. Among equal scores it is the one of least `weight`, and then the first.
-pub fn highest(scores: &[f64], weight: impl Fn(usize) -> f32) -> Option<usize> {
-    let top = scores.iter().copied().fold(0.0, f64::max);
-    (0..scores.len()).filter(|&edge| scores[edge] >= top * (1.0 - TIE)).min_by(|&a, &b| weight(a).total_cmp(&weight(b)))
+/// The indices of the `count` highest scores, the highest first. Equal scores go by least `weight`, then by index.
+pub fn highest(scores: &[f64], count: usize, weight: impl Fn(usize) -> f32) -> Vec<usize> {
+    // Single precision hides the rounding that tells equal scores apart.
+    let order = |&a: &usize, &b: &usize| {
+        (scores[b] as f32).total_cmp(&(scores[a] as f32)).then_with(|| weight(a).total_cmp(&weight(b))).then(a.cmp(&b))
+    };
+    let mut edges: Vec<usize> = (0..scores.len()).collect();
+    if count < edges.len() {
+        edges.select_nth_unstable_by(count, order);
+        edges.truncate(count);
+    }
+    edges.sort_unstable_by(order);
+    edges
 }
 
 /// The number of components, and that of each node's. They are numbered in order of their first node.
@@ -61,6 +67,9 @@ struct Step {
 
 /// Brandes's algorithm. The search lists the steps that lie on shortest paths, without a branch that depends on the
 /// graph; one pass over that list counts the paths, and one pass back shares them out.
+///
+/// A path is met from both ends. Each time it credits an edge by how far along it the edge lies, and the two credits
+/// add up to one. Equal halves would do for exact scores, but would inflate the edges around a sampled source.
 fn from_sources(nodes: usize, edges: &[Edge], sources: &[u32]) -> Vec<f64> {
     let mut starts = vec![0; nodes + 1];
     edges.iter().flatten().for_each(|&node| starts[node as usize] += 1);
@@ -100,15 +109,17 @@ fn from_sources(nodes: usize, edges: &[Edge], sources: &[u32]) -> Vec<f64> {
             paths[step.to as usize] += paths[step.from as usize];
         }
         // What one path to a node is worth, counting the nodes beyond it.
-        onward.iter_mut().zip(&paths).for_each(|(worth, paths)| *worth = 1.0 / paths);
+        for ((worth, paths), &depth) in onward.iter_mut().zip(&paths).zip(&depths) {
+            *worth = 1.0 / (paths * f64::from(depth));
+        }
         for step in shortest[..found].iter().rev() {
             let worth = onward[step.to as usize];
-            scores[step.edge as usize] += paths[step.from as usize] * worth;
+            scores[step.edge as usize] +=
+                paths[step.from as usize] * worth * (f64::from(depths[step.to as usize]) - 0.5);
             onward[step.from as usize] += worth;
         }
     }
-    // Every pair is met from both ends.
-    let scale = nodes as f64 / (2 * sources.len()) as f64;
+    let scale = nodes as f64 / sources.len() as f64;
     scores.iter_mut().for_each(|score| *score *= scale);
     scores
 }

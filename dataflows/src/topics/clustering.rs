@@ -72,7 +72,7 @@ fn cut_graph(topics: usize, mut links: Vec<Link>) -> Vec<Level> {
         let mut scores = betweenness::exact(topics, &edges);
         // In the multigraph each shared word is an edge of its own, and takes its part of the paths.
         scores.iter_mut().zip(&links).for_each(|(score, link)| *score /= f64::from(link.shared));
-        let Some(edge) = betweenness::highest(&scores, |edge| -links[edge].distance) else { return levels };
+        let [edge] = betweenness::highest(&scores, 1, |edge| -links[edge].distance)[..] else { return levels };
         links.remove(edge);
         levels.push(Level::new(levels.len() as f32, topics, &links));
     }
