@@ -134,14 +134,21 @@ fn pick<S: Simd, const WIDTH: usize>(simd: S, mut weights: [f32x16<S>; WIDTH], f
         weights[block] += weights[block - 1];
     }
     let mut running = weights[WIDTH - 1];
-    running += running.shift_elements_right::<1>(0.0);
-    running += running.shift_elements_right::<2>(0.0);
-    running += running.shift_elements_right::<4>(0.0);
-    running += running.shift_elements_right::<8>(0.0);
+    running += shift::<S, 1>(simd, running);
+    running += shift::<S, 2>(simd, running);
+    running += shift::<S, 4>(simd, running);
+    running += shift::<S, 8>(simd, running);
     let left = f32x16::splat(simd, running[LANES - 1] * fraction) - (running - weights[WIDTH - 1]);
     let mut passed = 0;
     for sums in weights {
         passed += sums.simd_le(left).to_bitmask().count_ones();
     }
     passed as usize
+}
+
+/// Moves the lanes up, with zeros behind them. A plain shift compiles to an instruction that, on AMD processors, waits
+/// for the previous token's.
+#[inline(always)]
+fn shift<S: Simd, const BY: usize>(simd: S, lanes: f32x16<S>) -> f32x16<S> {
+    lanes.rotate_elements_right::<BY>() * f32x16::from_fn(simd, |lane| if lane < BY { 0.0 } else { 1.0 })
 }

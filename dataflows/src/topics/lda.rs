@@ -41,7 +41,7 @@ pub struct Assigned {
 pub struct Lda {
     parameters: Parameters,
     equation: Equation,
-    level: Level,
+    pub(super) level: Level,
     /// Tokens by document range, then by word range.
     cells: Vec<Vec<Vec<Token>>>,
     /// Rows of counts, by range.
