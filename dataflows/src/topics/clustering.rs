@@ -91,9 +91,9 @@ fn join_nearest(topics: usize, mut links: Vec<Link>) -> Vec<Level> {
     levels
 }
 
-/// The index of the last level before one whose loosest cluster falls below `least` similarity.
+/// The index of the last level before one in which a topic has under `least` similarity to its cluster.
 pub fn choose(levels: &[Level], least: f32, mut similarity: impl FnMut(usize, usize) -> f32) -> usize {
-    let sound = |level: &&Level| level.cluster_similarities(&mut similarity).into_iter().all(|within| within >= least);
+    let sound = |level: &&Level| level.similarities(&mut similarity).into_iter().all(|within| within >= least);
     levels[1..].iter().take_while(sound).count()
 }
 
@@ -112,17 +112,19 @@ impl Level {
         (0..self.cluster_of.len()).filter(move |&topic| self.cluster_of[topic] as usize == cluster)
     }
 
-    /// For each cluster of several topics, the mean similarity of its pairs of topics.
-    pub fn cluster_similarities(&self, mut similarity: impl FnMut(usize, usize) -> f32) -> Vec<f32> {
-        let mut sums = vec![(0.0, 0.0); self.clusters];
+    /// For each topic that is not alone, its mean similarity to the rest of its cluster. A mean over the whole cluster
+    /// would hide one stranger among many alike.
+    pub fn similarities(&self, mut similarity: impl FnMut(usize, usize) -> f32) -> Vec<f32> {
+        let mut sums = vec![(0.0, 0.0); self.cluster_of.len()];
         for (second, &cluster) in self.cluster_of.iter().enumerate() {
             for first in self.members(cluster as usize).take_while(|&first| first < second) {
-                let (sum, pairs) = &mut sums[cluster as usize];
-                *sum += similarity(first, second);
-                *pairs += 1.0;
+                let alike = similarity(first, second);
+                for topic in [first, second] {
+                    sums[topic] = (sums[topic].0 + alike, sums[topic].1 + 1.0);
+                }
             }
         }
-        sums.into_iter().filter(|&(_, pairs)| pairs > 0.0).map(|(sum, pairs)| sum / pairs).collect()
+        sums.into_iter().filter(|&(_, others)| others > 0.0).map(|(sum, others)| sum / others).collect()
     }
 
     /// Shared words between topics of the same cluster, and between topics of different clusters.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::clustering::Level;
 use super::corpus::Corpus;
 use super::lda::Assigned;
 use super::settings::{ExpertTopic, MAX_TOPICS};
@@ -10,7 +11,7 @@ use crate::key::KeyMap;
 
 const LANES: usize = 32;
 /// The vote of a word that belongs wholly to one topic.
-const WHOLE_VOTE: u32 = 127;
+const WHOLE_VOTE: u8 = 127;
 /// A document whose best topic gets less has no topic.
 const LEAST_VOTES: u16 = WHOLE_VOTE as u16 / 2;
 /// Unseen occurrences credited to each word, so that a rare one has less say.
@@ -27,12 +28,19 @@ pub struct Labeller {
 }
 
 impl Labeller {
-    /// The votes of a sampled model.
-    pub fn learned(corpus: &Corpus, topics: usize, counts: &[Assigned]) -> Self {
-        let mut labeller = Self::new(corpus.stems.iter().copied().zip(0..).collect(), topics);
-        for &Assigned { word, topic, count } in counts {
-            let vote = WHOLE_VOTE * count / (corpus.frequencies[word as usize] + DOUBT);
-            labeller.set(word, topic.into(), vote);
+    /// The votes of a sampled model, in which each cluster of `level` is one topic.
+    pub fn learned(corpus: &Corpus, counts: &[Assigned], level: &Level) -> Self {
+        let mut labeller = Self::new(corpus.stems.iter().copied().zip(0..).collect(), level.clusters);
+        let cluster = |assigned: &Assigned| level.cluster_of[usize::from(assigned.topic)] as usize;
+        let mut sizes = vec![0; level.clusters];
+        counts.iter().for_each(|assigned| sizes[cluster(assigned)] += assigned.count);
+        // A large topic holds much of every common word. Unchecked, it would win more documents at every rebuild.
+        let mean = corpus.tokens() as f32 / level.clusters as f32;
+        let wholes: Vec<f32> =
+            sizes.iter().map(|&size| f32::from(WHOLE_VOTE) * (mean / size as f32).sqrt().min(1.0)).collect();
+        for assigned in counts {
+            let share = assigned.count as f32 / (corpus.frequencies[assigned.word as usize] + DOUBT) as f32;
+            *labeller.vote(assigned.word, cluster(assigned)) += (wholes[cluster(assigned)] * share) as u8;
         }
         labeller
     }
@@ -46,7 +54,7 @@ impl Labeller {
         }
         let mut labeller = Self::new(rows, topics.len());
         for (index, topic) in topics.iter().enumerate() {
-            topic.stems.iter().for_each(|stem| labeller.set(labeller.rows[stem], index, WHOLE_VOTE));
+            topic.stems.iter().for_each(|stem| *labeller.vote(labeller.rows[stem], index) = WHOLE_VOTE);
         }
         labeller
     }
@@ -57,8 +65,13 @@ impl Labeller {
         Self { votes: vec![[0; LANES]; rows.len() * width], rows, width }
     }
 
-    fn set(&mut self, row: u32, topic: usize, vote: u32) {
-        self.votes[row as usize * self.width + topic / LANES][topic % LANES] = vote as u8;
+    fn vote(&mut self, row: u32, topic: usize) -> &mut u8 {
+        &mut self.votes[row as usize * self.width + topic / LANES][topic % LANES]
+    }
+
+    /// The best topic of each text.
+    pub fn labels(&self, texts: &[&[Word]]) -> Vec<Option<usize>> {
+        texts.iter().map(|words| self.best(words)).collect()
     }
 
     /// The topic with the most votes, and the first of equals.

@@ -16,10 +16,10 @@ pub const LEADING_WORDS: usize = 10;
 
 /// A sampled model, with every way to cluster its topics.
 pub struct Learned<'a> {
-    pub labeller: Labeller,
     pub links: Vec<Link>,
     pub levels: Vec<Level>,
     leading: Vec<Leading>,
+    counts: Vec<Assigned>,
     corpus: Corpus,
     passages: &'a [Passage<'a>],
 }
@@ -44,7 +44,12 @@ impl<'a> Learned<'a> {
         leading.iter_mut().for_each(|words| keep_most_telling(words, &corpus, LEADING_WORDS));
         let links = clustering::links(&leading);
         let levels = clustering::levels(settings.clustering, topics, &links);
-        Some(Self { labeller: Labeller::learned(&corpus, topics, &counts), links, levels, leading, corpus, passages })
+        Some(Self { counts, links, levels, leading, corpus, passages })
+    }
+
+    /// What gives a passage its cluster.
+    pub fn labeller(&self, level: &Level) -> Labeller {
+        Labeller::learned(&self.corpus, &self.counts, level)
     }
 
     /// The similarity of two topics by the evidence of `texts`, worked out when first asked for.

@@ -12,11 +12,15 @@ mod draw;
 mod labeller;
 pub mod lda;
 mod learned;
+mod model;
 mod models;
 mod settings;
 pub mod similarity;
 pub mod survey;
+#[cfg(test)]
+mod tests;
 
 pub use corpus::Corpus;
-pub use models::{Topic, TopicModels};
+pub use model::Topic;
+pub use models::TopicModels;
 pub use settings::{Clustering, ExpertTopic, MAX_TOPICS, Measure, TopicSettings};

@@ -3,37 +3,19 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::clustering;
 use super::corpus::{Passage, words_around};
-use super::labeller::Labeller;
-use super::learned::Learned;
+use super::model::{Model, Topic};
 use super::settings::TopicSettings;
 use crate::analysis::{Analysed, Analysis};
-use crate::key::{Key, KeyMap, combine, key_of};
+use crate::key::{Key, KeyMap};
 
-/// The words shown for a topic.
-const SHOWN_WORDS: usize = 8;
 /// Words that any rebuild may train on, however short its interval.
 const LEAST_TRAINING_WORDS: usize = 8_000;
 /// A rebuild of fewer words ends before other threads would wake.
 const LEAST_PARALLEL_WORDS: usize = 30_000;
-
-/// What some documents are about: a cluster of learned topics, or an expert's word list.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Topic {
-    /// It stays the same while rebuilds give the topic mostly the same documents.
-    pub key: Key,
-    /// Whole words, the most telling first. An expert topic begins with its name.
-    pub words: Vec<CompactString>,
-    /// The share of its model's sample documents that get this label, counting at least one.
-    pub share: f32,
-    /// The entity whose model it is from.
-    pub entity: Option<Key>,
-}
 
 /// A model for each top entity, and one for all other documents. The default labels nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,14 +25,6 @@ pub struct TopicModels {
     passage_words: usize,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Model {
-    labeller: Labeller,
-    /// For each of the labeller's topics, the cluster that it is part of.
-    cluster_of: Vec<u32>,
-    clusters: Vec<Arc<Topic>>,
-}
-
 impl TopicModels {
     /// The topic of a document, from the model of its most salient entity that has one, or else the global model.
     pub fn label(&self, analysis: &Analysis) -> Option<&Arc<Topic>> {
@@ -58,8 +32,7 @@ impl TopicModels {
             Some((index, model)) => (Some(index), model),
             None => (None, self.global.as_ref()?),
         };
-        let topic = model.labeller.best(words_around(analysis, entity, self.passage_words))?;
-        Some(&model.clusters[model.cluster_of[topic] as usize])
+        model.label(words_around(analysis, entity, self.passage_words))
     }
 
     /// The models that follow these. `sample` is a hash sample of `interval_documents` documents, in order of
@@ -74,11 +47,11 @@ impl TopicModels {
         }
         let mut groups = self.group(sample, settings);
         let budget = (interval_documents as usize).saturating_mul(settings.training_words_per_document);
-        let words = shorten(&mut groups, budget.max(LEAST_TRAINING_WORDS).min(settings.training_words), settings);
+        let words = share_out(&mut groups, budget.max(LEAST_TRAINING_WORDS).min(settings.training_words), settings);
 
-        let learn = |(entity, passages): &Group| {
+        let learn = |&Group { entity, ref passages, training }: &Group| {
             let previous = entity.map_or(self.global.as_ref(), |entity| self.by_entity.get(&entity));
-            let learned = Model::learn(*entity, passages, previous.map(Arc::as_ref), settings);
+            let learned = Model::learn(entity, passages, training, previous.map(Arc::as_ref), settings);
             learned.map(Arc::new).or_else(|| previous.cloned())
         };
         let models: Vec<_> = if words < LEAST_PARALLEL_WORDS {
@@ -87,7 +60,7 @@ impl TopicModels {
             groups.par_iter().map(learn).collect()
         };
         let global = models[0].clone();
-        let by_entity = groups.iter().zip(models).filter_map(|((entity, _), model)| entity.zip(model)).collect();
+        let by_entity = groups.iter().zip(models).filter_map(|(group, model)| group.entity.zip(model)).collect();
         Self { global, by_entity, passage_words: settings.passage_words }
     }
 
@@ -109,13 +82,14 @@ impl TopicModels {
         loop {
             let places: KeyMap<usize> = entities.iter().copied().zip(1..).collect();
             let owners = std::iter::once(None).chain(entities.iter().copied().map(Some));
-            let mut groups: Vec<Group> = owners.map(|entity| (entity, Vec::new())).collect();
+            let mut groups: Vec<Group> =
+                owners.map(|entity| Group { entity, passages: Vec::new(), training: 0 }).collect();
             for analysed in sample {
                 let (entity, place) = first_listed(&analysed.analysis, &places).unzip();
-                groups[*place.unwrap_or(&0)].1.push(Passage::new(analysed, entity, settings.passage_words));
+                groups[*place.unwrap_or(&0)].passages.push(Passage::new(analysed, entity, settings.passage_words));
             }
             // An entity that mostly appears behind others is left with too little. Dropping it only adds to the rest.
-            entities.retain(|entity| 2 * groups[places[entity]].1.len() >= settings.least_documents);
+            entities.retain(|entity| 2 * groups[places[entity]].passages.len() >= settings.least_documents);
             if entities.len() == places.len() {
                 return groups;
             }
@@ -123,96 +97,33 @@ impl TopicModels {
     }
 }
 
-/// The entity of a model, and its training passages.
-type Group<'a> = (Option<Key>, Vec<Passage<'a>>);
+/// The documents of one model.
+struct Group<'a> {
+    entity: Option<Key>,
+    passages: Vec<Passage<'a>>,
+    /// How many of them, from the first, it trains on.
+    training: usize,
+}
 
 /// The index and the entry of a document's most salient entity that is in `entries`.
 fn first_listed<'a, V>(analysis: &Analysis, entries: &'a KeyMap<V>) -> Option<(usize, &'a V)> {
     analysis.salient().iter().enumerate().find_map(|(index, entity)| Some((index, entries.get(&entity.key)?)))
 }
 
-/// Shares a budget of words among groups, and returns how many they keep. The entities, whose few documents all
+/// Shares a budget of words among groups, and returns how many they train on. The entities, whose few documents all
 /// matter, may take up to half of it, or whatever the global model leaves.
-fn shorten(groups: &mut [Group], budget: usize, settings: &TopicSettings) -> usize {
-    let words =
-        |groups: &[Group]| groups.iter().flat_map(|(_, passages)| passages).map(|p| p.words.len()).sum::<usize>();
+fn share_out(groups: &mut [Group], budget: usize, settings: &TopicSettings) -> usize {
+    let words = |passages: &[Passage]| passages.iter().map(|passage| passage.words.len()).sum::<usize>();
     let fit = |groups: &mut [Group], budget: usize| {
-        let fraction = budget as f64 / words(groups).max(1) as f64;
-        for (_, passages) in groups.iter_mut() {
-            passages.truncate(((passages.len() as f64 * fraction) as usize).max(settings.least_documents));
+        let fraction = budget as f64 / groups.iter().map(|group| words(&group.passages)).sum::<usize>().max(1) as f64;
+        let mut spent = 0;
+        for Group { passages, training, .. } in groups {
+            *training = ((passages.len() as f64 * fraction) as usize).max(settings.least_documents).min(passages.len());
+            spent += words(&passages[..*training]);
         }
-        words(groups)
+        spent
     };
     let (global, entities) = groups.split_at_mut(1);
-    let spent = fit(entities, budget - words(global).min(budget / 2));
+    let spent = fit(entities, budget - words(&global[0].passages).min(budget / 2));
     spent + fit(global, budget.saturating_sub(spent).max(budget / 2))
-}
-
-impl Model {
-    fn learn(
-        entity: Option<Key>,
-        passages: &[Passage],
-        previous: Option<&Self>,
-        settings: &TopicSettings,
-    ) -> Option<Self> {
-        if 2 * passages.len() < settings.least_documents {
-            return None;
-        }
-        let texts: Vec<_> = passages.iter().map(|passage| passage.words).collect();
-        let best = |labeller: &Labeller| texts.iter().map(|words| labeller.best(words)).collect::<Vec<_>>();
-        let starts = previous.map(|previous| best(&previous.labeller));
-        let learned = Learned::new(passages, starts.as_deref(), settings)?;
-        let similarity = learned.similarity(settings.measure, &texts);
-        let level = &learned.levels[clustering::choose(&learned.levels, settings.similarity_threshold(), similarity)];
-
-        let labels = clusters_of(&best(&learned.labeller), &level.cluster_of);
-        let heirs = previous.zip(starts).map(|(previous, starts)| previous.bequeath(&starts, &labels, level.clusters));
-        let fresh = passages.iter().map(|passage| passage.source.identity).fold(entity.unwrap_or(0), combine);
-        let topic = |(cluster, share): (usize, f32)| {
-            let key = heirs.as_ref().and_then(|keys| keys[cluster]).unwrap_or(combine(fresh, cluster as Key));
-            Arc::new(Topic { key, words: learned.words(level.members(cluster), SHOWN_WORDS), share, entity })
-        };
-        let clusters = shares(&labels, level.clusters).enumerate().map(topic).collect();
-        Some(Self { cluster_of: level.cluster_of.clone(), clusters, labeller: learned.labeller })
-    }
-
-    /// The key that each new cluster inherits. Of the documents that an old and a new cluster label, most must be
-    /// labelled by both: so a key has at most one heir, and its rate cannot jump because the model changed.
-    fn bequeath(&self, old_topics: &[Option<usize>], labels: &[Option<usize>], clusters: usize) -> Vec<Option<Key>> {
-        let old_labels = clusters_of(old_topics, &self.cluster_of);
-        let (old_sizes, sizes) = (sizes(&old_labels, self.clusters.len()), sizes(labels, clusters));
-        let mut both = vec![vec![0; self.clusters.len()]; clusters];
-        for (old, new) in old_labels.iter().zip(labels).filter_map(|(old, new)| old.zip(*new)) {
-            both[new][old] += 1;
-        }
-        let forebear = |new: usize| (0..old_sizes.len()).find(|&old| 3 * both[new][old] > old_sizes[old] + sizes[new]);
-        (0..clusters).map(|new| forebear(new).map(|old| self.clusters[old].key)).collect()
-    }
-
-    fn expert(sample: &[Arc<Analysed>], settings: &TopicSettings) -> Self {
-        let labeller = Labeller::expert(&settings.expert);
-        let labels: Vec<_> = sample.iter().map(|analysed| labeller.best(&analysed.analysis.words)).collect();
-        let topics = settings.expert.iter().zip(shares(&labels, settings.expert.len())).map(|(topic, share)| {
-            let others = topic.words.iter().filter(|word| !word.eq_ignore_ascii_case(&topic.name));
-            let words = std::iter::once(&topic.name).chain(others).take(SHOWN_WORDS).map(Into::into).collect();
-            Arc::new(Topic { key: combine(key_of("expert topic"), key_of(&topic.name)), words, share, entity: None })
-        });
-        Self { labeller, cluster_of: (0..settings.expert.len() as u32).collect(), clusters: topics.collect() }
-    }
-}
-
-fn clusters_of(topics: &[Option<usize>], cluster_of: &[u32]) -> Vec<Option<usize>> {
-    topics.iter().map(|topic| topic.map(|topic| cluster_of[topic] as usize)).collect()
-}
-
-/// How many documents have each label.
-pub(super) fn sizes(labels: &[Option<usize>], count: usize) -> Vec<usize> {
-    let mut sizes = vec![0; count];
-    labels.iter().flatten().for_each(|&label| sizes[label] += 1);
-    sizes
-}
-
-fn shares(labels: &[Option<usize>], count: usize) -> impl Iterator<Item = f32> {
-    let documents = labels.len().max(count) as f32;
-    sizes(labels, count).into_iter().map(move |size| size.max(1) as f32 / documents)
 }

@@ -38,7 +38,7 @@ pub struct TopicSettings {
     pub entity_models: usize,
     pub clustering: Clustering,
     pub measure: Measure,
-    /// Topics merge while every cluster is this similar within. By default, [`Measure::least_similarity`].
+    /// Topics merge while each stays this similar to its cluster. By default, [`Measure::least_similarity`].
     pub least_similarity: Option<f32>,
     /// Word lists that replace the learned topics, at most [`MAX_TOPICS`].
     pub expert: Vec<ExpertTopic>,
@@ -78,8 +78,8 @@ impl Measure {
     /// The similarity from which topics say the same thing. The measures have different scales.
     pub fn least_similarity(self) -> f32 {
         match self {
-            Self::Documents => 0.7,
-            Self::Distributional => 0.3,
+            Self::Documents => 0.55,
+            Self::Distributional => 0.25,
         }
     }
 }
@@ -92,7 +92,7 @@ impl Default for TopicSettings {
             alpha: 0.1,
             beta: 0.05,
             iterations: 40,
-            warm_iterations: 12,
+            warm_iterations: 10,
             sample_size: 16_000,
             training_words_per_document: 8,
             training_words: 300_000,
@@ -130,7 +130,7 @@ impl TopicSettings {
         }
     }
 
-    /// The similarity that every cluster must keep.
+    /// The similarity that every topic must keep to its cluster.
     pub fn similarity_threshold(&self) -> f32 {
         self.least_similarity.unwrap_or(self.measure.least_similarity())
     }

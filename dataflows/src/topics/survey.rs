@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::clustering::{self, Level};
 use super::corpus::Passage;
 use super::learned::{LEADING_WORDS, Learned};
-use super::models::sizes;
+use super::model::sizes;
 use super::settings::{Measure, TopicSettings};
 use crate::analysis::{Analysed, Word};
 use crate::key::Key;
@@ -27,19 +27,12 @@ pub struct Survey {
 /// Topics that say the same thing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Cluster {
-    #[serde(flatten)]
-    pub whole: Summary,
-    /// The largest first.
-    pub topics: Vec<Summary>,
-}
-
-/// A topic or a cluster.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Summary {
     /// How many documents get it as their label.
     pub documents: usize,
     /// Whole words, the most telling first.
     pub words: Vec<CompactString>,
+    /// The words of each of its topics.
+    pub topics: Vec<Vec<CompactString>>,
 }
 
 /// The evaluation of one clustering.
@@ -59,7 +52,7 @@ pub struct Point {
     pub chosen: bool,
 }
 
-/// The similarity within the clusters that have several topics.
+/// The similarity of topics to the rest of their clusters.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Within {
     pub mean: f32,
@@ -94,8 +87,8 @@ impl Survey {
             Point {
                 clusters: level.clusters,
                 cut: level.cut,
-                document_similarity: Within::new(&level.cluster_similarities(&mut by_documents)),
-                distributional_similarity: Within::new(&level.cluster_similarities(&mut by_contexts)),
+                document_similarity: Within::new(&level.similarities(&mut by_documents)),
+                distributional_similarity: Within::new(&level.similarities(&mut by_contexts)),
                 cohesion,
                 separation,
                 chosen: index == chosen,
@@ -104,20 +97,15 @@ impl Survey {
         let curve = learned.levels.iter().enumerate().map(point).collect();
 
         let level = &learned.levels[chosen];
-        let labels: Vec<_> = texts.iter().map(|words| learned.labeller.best(words)).collect();
-        let sizes = sizes(&labels, level.cluster_of.len());
-        let summary = |topics: &[usize]| Summary {
-            documents: topics.iter().map(|&topic| sizes[topic]).sum(),
-            words: learned.words(topics.iter().copied(), LEADING_WORDS),
+        let cluster = |(cluster, documents)| Cluster {
+            documents,
+            words: learned.words(level.members(cluster), LEADING_WORDS),
+            topics: level.members(cluster).map(|topic| learned.words([topic], LEADING_WORDS)).collect(),
         };
-        let cluster = |cluster| {
-            let mut members: Vec<usize> = level.members(cluster).collect();
-            members.sort_by_key(|&topic| Reverse(sizes[topic]));
-            Cluster { whole: summary(&members), topics: members.chunks(1).map(summary).collect() }
-        };
-        let mut clusters: Vec<Cluster> = (0..level.clusters).map(cluster).collect();
-        clusters.retain(|cluster| !cluster.whole.words.is_empty());
-        clusters.sort_by_key(|cluster| Reverse(cluster.whole.documents));
+        let sizes = sizes(&learned.labeller(level).labels(&texts), level.clusters);
+        let mut clusters: Vec<Cluster> = sizes.into_iter().enumerate().map(cluster).collect();
+        clusters.retain(|cluster| !cluster.words.is_empty());
+        clusters.sort_by_key(|cluster| Reverse(cluster.documents));
         Some(Self { documents: passages.len(), clusters, curve })
     }
 }
