@@ -80,11 +80,13 @@ fn sampling(corpora: &Corpora) -> Result<()> {
     let all =
         |settings: &GraphSettings| graphs.iter().map(|links| communities(links.clone(), settings)).collect::<Vec<_>>();
     let exact = all(&exhaustive());
-    let one_at_a_time = GraphSettings { cut_share: 0.0, ..GraphSettings::default() };
-    let unsampled = GraphSettings { exact_keywords: usize::MAX, ..GraphSettings::default() };
-    for (name, settings) in
-        [("sampled scores", one_at_a_time), ("cuts in batches", unsampled), ("both", GraphSettings::default())]
-    {
+    let default = GraphSettings::default;
+    for (name, settings) in [
+        ("256 sources", GraphSettings { exact_keywords: 256, sampled_keywords: 256, ..exhaustive() }),
+        ("32 sources", GraphSettings { cut_share: 0.0, ..default() }),
+        ("cuts in batches", GraphSettings { exact_keywords: usize::MAX, ..default() }),
+        ("32 sources and cuts in batches", default()),
+    ] {
         let found = all(&settings);
         let identical = exact.iter().zip(&found).filter(|(exact, found)| exact == found).count();
         let best_match =

@@ -9,6 +9,8 @@ from array import array
 from typing import Any
 
 import igraph  # type: ignore
+
+# isort: split
 from bench_export import run_bench
 
 

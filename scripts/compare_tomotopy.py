@@ -7,6 +7,8 @@ import warnings
 from typing import Any
 
 import tomotopy  # type: ignore
+
+# isort: split
 from bench_export import run_bench
 
 
