@@ -2,11 +2,15 @@
 
 use compact_str::CompactString;
 
-use super::watchlist::Watchlist;
-use super::{Page, ReadingSettings, Span, UserName, capitals, resolve, words};
+use super::lists::Lists;
+use super::network::{EMBEDDED, Network};
+use super::resolve::Resolver;
+use super::review::Reviewer;
+use super::tagger::Tagger;
+use super::{Page, ReadingSettings, Span, capitals, given, words};
 use crate::analysis::{Analysis, Entity, Kind, Word};
 use crate::document::Document;
-use crate::key::{Key, KeySet};
+use crate::key::Key;
 use crate::text::{Language, Position, Terms, Tokens, Traits};
 
 /// One occurrence of a name in a document's text.
@@ -23,10 +27,11 @@ pub struct Mention {
 /// Reads documents. It owns caches, so each thread needs its own; no result depends on what they hold.
 pub struct Analyser {
     language: Option<Language>,
-    names: Vec<UserName>,
-    aliases: Watchlist<u32>,
-    ignored: Watchlist<()>,
+    lists: Lists,
     terms: Terms,
+    tagger: Tagger,
+    reviewer: Reviewer,
+    resolver: Resolver,
     tokens: Tokens,
     spans: Vec<Span>,
     words: Vec<Word>,
@@ -35,17 +40,20 @@ pub struct Analyser {
 impl Analyser {
     /// An analyser with empty caches.
     pub fn new(settings: &ReadingSettings) -> Self {
-        let (mut terms, mut watched) = (Terms::new(KeySet::default()), KeySet::default());
-        let aliases = settings.names.iter().zip(0..).flat_map(|(name, index)| {
-            std::iter::once(&name.name).chain(&name.aliases).map(move |alias| (alias.as_str(), index))
-        });
-        let ignored = settings.ignored_words.iter().map(|phrase| (phrase.as_str(), ()));
+        Analyser::with_network(settings, &EMBEDDED)
+    }
+
+    /// An analyser with a newly trained model.
+    #[doc(hidden)]
+    pub fn with_network(settings: &ReadingSettings, network: &'static Network) -> Self {
+        let (lists, watched) = Lists::new(settings);
         Analyser {
             language: settings.language,
-            names: settings.names.clone(),
-            aliases: Watchlist::new(aliases, &mut terms, &mut watched),
-            ignored: Watchlist::new(ignored, &mut terms, &mut watched),
+            lists,
+            reviewer: Reviewer::default(),
+            resolver: Resolver::default(),
             terms: Terms::new(watched),
+            tagger: Tagger::new(network),
             tokens: Tokens::default(),
             spans: Vec::new(),
             words: Vec::new(),
@@ -54,9 +62,9 @@ impl Analyser {
 
     /// The words and entities of a document.
     pub fn analyse(&mut self, document: &Document) -> Analysis {
-        let (language, entities) = self.read(document);
+        let (language, entities) = self.read(document, false);
         let Tokens { all, sentences, links, unspaced_bytes, .. } = &self.tokens;
-        let page = Page { document, tokens: all, sentences, language };
+        let page = Page::new(document, &self.tokens, language);
         let in_title = sentences.partition_point(|sentence| all[sentence.start].position.contains(Position::TITLE));
         let spaced_bytes = || all.iter().filter(|token| token.is(Traits::WORD)).map(|token| token.bytes().len()).sum();
         Analysis {
@@ -71,11 +79,17 @@ impl Analyser {
 
     /// The names in a document's text, in reading order.
     pub fn mentions(&mut self, document: &Document) -> Vec<Mention> {
-        let (_, entities) = self.read(document);
+        let (_, entities) = self.read(document, true);
         let mention = |span: &Span| {
             let (first, last) = (&self.tokens.all[span.tokens.start], &self.tokens.all[span.tokens.end - 1]);
             let name = entities.get(usize::from(span.entity))?.name.clone();
-            let mention = Mention { start: first.start as usize, end: last.end as usize, kind: span.kind, name };
+            // A hashtag that is all one name is that name's mention, mark and all.
+            let in_hashtag = |at: usize| self.tokens.all[at].position.contains(Position::HASHTAG);
+            let is_hashtag = span.tokens.clone().all(in_hashtag)
+                && !in_hashtag(span.tokens.end)
+                && !in_hashtag(span.tokens.start - 1);
+            let start = if is_hashtag { self.tokens.all[span.tokens.start - 1].start } else { first.start };
+            let mention = Mention { start: start as usize, end: last.end as usize, kind: span.kind, name };
             (!first.position.contains(Position::TITLE)).then_some(mention)
         };
         self.spans.iter().filter_map(mention).collect()
@@ -90,55 +104,29 @@ impl Analyser {
         }
     }
 
-    /// Fills the tokens and spans.
-    fn read(&mut self, document: &Document) -> (Option<Language>, Vec<Entity>) {
-        self.terms.make_room();
-        self.tokens.read(&document.title, &document.text, &mut self.terms);
-        let language = self.language.or_else(|| self.tokens.language(&self.terms));
-        let page = Page { document, tokens: &self.tokens.all, sentences: &self.tokens.sentences, language };
-        self.spans.clear();
-        capitals::find(page, &mut self.spans);
-        if !self.aliases.is_empty() || !self.ignored.is_empty() {
-            self.apply_watchlists();
+    /// Fills the tokens and spans, and returns the language and the entities.
+    fn read(&mut self, document: &Document, keeps_minor: bool) -> (Option<Language>, Vec<Entity>) {
+        let Analyser { lists, terms, tagger, resolver, tokens, spans, .. } = self;
+        if terms.make_room() {
+            tagger.forget();
         }
-        let page = Page { document, tokens: &self.tokens.all, sentences: &self.tokens.sentences, language };
-        (language, resolve::resolve(page, &self.terms, &self.names, &mut self.spans))
-    }
-
-    fn apply_watchlists(&mut self) {
-        let mut at = 0;
-        while at < self.tokens.all.len() {
-            let tokens = &mut self.tokens.all[at..];
-            let mut len = 1;
-            if tokens[0].is(Traits::WATCHED) {
-                if let Some((ignored, ())) = self.ignored.longest(tokens, &self.terms) {
-                    len = ignored;
-                    tokens[..len].iter_mut().for_each(|token| token.traits.remove(Traits::CONTENT));
-                    self.spans.retain(|span| span.tokens.end <= at || span.tokens.start >= at + len);
-                } else if let Some((named, index)) = self.aliases.longest(tokens, &self.terms) {
-                    len = named;
-                    self.spans.retain(|span| span.tokens.end <= at || span.tokens.start >= at + len);
-                    let span = Span::new(at..at + len, self.names[index as usize].kind);
-                    self.spans.push(Span { user_name: Some(index), ..span });
-                }
-            }
-            at += len;
+        spans.clear();
+        tokens.read(&document.title, &document.text, terms);
+        let language = self.language.or_else(|| tokens.language(terms));
+        let page = Page::new(document, tokens, language);
+        if let Some(given) = &document.given {
+            let entities = given::adopt(given, page, terms, lists, resolver, spans);
+            lists.ignore(&mut tokens.all, terms, spans);
+            return (language, entities);
         }
-        self.spans.sort_by_key(|span| span.tokens.start);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn content_words_are_found() {
-        let text = "RT @bob: A 30-year-old isn't paying $1,500.50 for Mary's #BigStorm photos http://t.co/x1. Sad!";
-        let document = Document { text: text.into(), ..Document::default() };
-        let analysis = Analyser::new(&ReadingSettings::default()).analyse(&document);
-        let words: Vec<_> = analysis.words.iter().map(|word| word.spelling(&document)).collect();
-        assert_eq!(words, ["30", "year", "old", "paying", "1,500.50", "Mary", "Big", "Storm", "photos", "Sad"]);
-        assert_eq!((analysis.links, analysis.sentences.len()), (1, 2));
+        if page.is_english() {
+            tagger.find(page, terms, spans);
+        } else {
+            capitals::find(page, terms, spans);
+        }
+        self.reviewer.review(page, terms, spans);
+        lists.find_names(&tokens.all, terms, spans);
+        lists.ignore(&mut tokens.all, terms, spans);
+        (language, resolver.resolve(Page::new(document, tokens, language), terms, lists, spans, keeps_minor))
     }
 }

@@ -1,42 +1,49 @@
-//! Phrases that the user wants found, or left out.
+//! A set of phrases to look for.
 
-use crate::key::{Key, KeyMap, KeySet, combine};
-use crate::text::{Terms, Token, Tokens, Traits};
+use std::ops::Range;
+
+use crate::key::{Key, KeyMap, combine};
+use crate::text::{Terms, Token, Traits};
 
 /// Phrases, compared word by word in folded spelling, each with a value.
+#[derive(Default)]
 pub(super) struct Watchlist<T> {
     /// Every prefix of a phrase, with a value if it is a whole one.
     prefixes: KeyMap<Option<T>>,
 }
 
 impl<T: Copy> Watchlist<T> {
-    /// Collects phrases, of which the first wins among equals, and adds their first words to `first_words`.
-    pub fn new<'a>(phrases: impl Iterator<Item = (&'a str, T)>, terms: &mut Terms, first_words: &mut KeySet) -> Self {
-        let (mut prefixes, mut tokens) = (KeyMap::<Option<T>>::default(), Tokens::default());
-        for (phrase, value) in phrases {
-            tokens.read("", phrase, terms);
-            let mut key = None;
-            for token in tokens.all.iter().filter(|token| token.is(Traits::WORD)) {
-                let word = terms[token.term].folded;
-                if key.is_none() {
-                    first_words.insert(word);
-                }
-                prefixes.entry(*key.insert(combine(key.unwrap_or(0), word))).or_default();
-            }
-            if let Some(key) = key {
-                prefixes.entry(key).or_default().get_or_insert(value);
-            }
+    /// Adds a phrase unless it is there already, and returns its first word.
+    pub fn add(&mut self, phrase: &[Token], terms: &Terms, value: T) -> Option<Key> {
+        let words = || phrase.iter().filter(|token| token.is(Traits::WORD)).map(|token| terms[token.term].folded);
+        let (first, mut key) = (words().next()?, 0);
+        for word in words() {
+            key = combine(key, word);
+            self.prefixes.entry(key).or_default();
         }
-        Watchlist { prefixes }
+        self.prefixes.entry(key).or_default().get_or_insert(value);
+        Some(first)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.prefixes.is_empty()
+    /// Whether it holds the phrase with this `name_key`.
+    pub fn contains(&self, key: Key) -> bool {
+        self.prefixes.get(&key).is_some_and(Option::is_some)
     }
 
-    /// The length and value of the longest phrase that the tokens begin with. One mark may stand between words.
-    pub fn longest(&self, tokens: &[Token], terms: &Terms) -> Option<(usize, T)> {
-        let (mut key, mut longest): (Key, _) = (0, None);
+    /// The longest phrases, from left to right, that begin at tokens with some trait.
+    pub fn matches(&self, tokens: &[Token], terms: &Terms, first: Traits) -> Vec<(Range<usize>, T)> {
+        let (mut found, mut at) = (Vec::new(), 0);
+        while at < tokens.len() && !self.prefixes.is_empty() {
+            let longest = tokens[at].is(first).then(|| self.longest(&tokens[at..], terms)).flatten();
+            found.extend(longest.map(|(len, value)| (at..at + len, value)));
+            at += longest.map_or(1, |(len, _)| len);
+        }
+        found
+    }
+
+    /// One mark may stand between two words.
+    fn longest(&self, tokens: &[Token], terms: &Terms) -> Option<(usize, T)> {
+        let (mut key, mut longest) = (0, None);
         for (index, token) in tokens.iter().enumerate() {
             if !token.is(Traits::WORD) {
                 if index == 0 || token.term == Terms::EDGE || !tokens[index - 1].is(Traits::WORD) {

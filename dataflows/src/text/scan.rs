@@ -129,30 +129,6 @@ fn clitic_len(text: &str) -> usize {
     ["s", "m", "d", "re", "ve", "ll"].into_iter().find(is_ending).map_or(0, str::len)
 }
 
-/// The lengths of the words of a `#CamelCase` hashtag's body, each with the offset at which it begins.
-pub(super) fn hashtag_parts(body: &str) -> impl Iterator<Item = (usize, usize)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = end_of_run(body, at, |it| it == '_');
-        let mut letters = body[start..].char_indices().peekable();
-        let (_, mut previous) = letters.next()?;
-        at = body.len();
-        while let Some((offset, letter)) = letters.next() {
-            let before_lower_case = letters.peek().is_some_and(|(_, next)| next.is_lowercase());
-            let begins_word = letter.is_uppercase() && (previous.is_lowercase() || before_lower_case);
-            // Short pieces stay whole: McCain, iPhone, MH17, G20.
-            let splits = begins_word && offset > 1 && &body[start..start + offset] != "Mc"
-                || letter.is_ascii_digit() && previous.is_alphabetic() && offset > 2;
-            if letter == '_' || splits {
-                at = start + offset;
-                break;
-            }
-            previous = letter;
-        }
-        Some((start, at))
-    })
-}
-
 #[inline]
 fn end_of_run(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> usize {
     text[from..].find(|it| !belongs(it)).map_or(text.len(), |len| from + len)

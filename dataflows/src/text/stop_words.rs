@@ -31,6 +31,44 @@ const FILLERS: &str = "rt mt via amp cc ft vs lol lmao lmfao rofl omg omfg wtf b
     oh ohh ooh eh er huh ok okay yeah yea yep yup yes ya yay nah nope hey hi wow ur cuz coz cos tho thru til xd xx \
     xxx xoxo http https www mr mrs ms";
 
+/// Function words and verbs of reporting that NLTK's lists lack.
+const SUPPLEMENTS: &[(Language, &str)] = &[
+    (
+        Language::French,
+        "a afin ainsi alors après aucun aucune aujourd'hui aussi autre autres avant avoir beaucoup bien ça car ceci \
+         cela celle celles celui cependant cet cette ceux chaque chez comme comment contre déjà depuis dès dit donc \
+         dont elles encore entre environ être faire fait ici jamais jusqu lors lorsqu lorsque leurs moins ni non \
+         où parce parmi pendant peu peut plus plusieurs pourquoi près puis quand quel quelle quelques quoi rien sans \
+         selon si sous toujours tous tout toute toutes très trop va vers",
+    ),
+    (
+        Language::Spanish,
+        "además ahora allí ante aquí así aún aunque cada casi cómo dentro después dice dijo dónde entonces ese fue \
+         hace hacia haber hacer luego mediante menos mientras mismo ninguna pero puede pueden pues según ser sido \
+         siempre sino solo tal tampoco tan toda todas tras unas va varias varios vez xq",
+    ),
+    (
+        Language::German,
+        "ab bereits beim dabei dafür daher darauf darüber davon deshalb eben etwa gab geht gibt heute immer \
+         inzwischen ja jedoch konnte konnten laut mal mehr mehrere müssen nie rund sagt sagte schon sei seien seit \
+         sollen sowie trotz wegen wer worden wurde wurden zudem",
+    ),
+    (
+        Language::Russian,
+        "будут весь всё всем вместе году года ещё именно которая которого которой котором которые \
+         который которых кроме лишь около однако очень пока поэтому против своего своей свои своих сказал словам \
+         сообщает сообщил сообщили среди также такие таких это этим этих заявил является",
+    ),
+    (
+        Language::Portuguese,
+        "agora ainda aí apenas após aqui assim cada desde diz disse então onde porque pra pro sobre tá todo todos tudo vai",
+    ),
+    (
+        Language::Italian,
+        "ancora così dopo essere fa fare già ogni oltre ora poi qui sempre senza solo stata stati stato",
+    ),
+];
+
 /// Languages without a stemmer whose stop words are common in mixed streams.
 const UNSTEMMED: &[&str] = &["id", "tl", "ca", "pl", "cs", "uk", "hi", "he", "fa"];
 
@@ -50,8 +88,10 @@ static STOP_WORDS: LazyLock<KeyMap<StopWord>> = LazyLock::new(|| {
             words.entry(key_of(&fold(word))).or_default().languages |= bit;
         }
     }
-    for word in ENGLISH.split(' ') {
-        words.entry(key_of(word)).or_default().languages |= Language::English.bit();
+    for (language, list) in SUPPLEMENTS.iter().chain([&(Language::English, ENGLISH)]) {
+        for word in list.split(' ') {
+            words.entry(key_of(&fold(word))).or_default().languages |= language.bit();
+        }
     }
     for word in FILLERS.split(' ') {
         words.entry(key_of(word)).or_default().is_filler = true;

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use bitflags::bitflags;
 
+use super::hashtags::camel_case_parts;
 use super::language::Language;
-use super::scan::{Piece, hashtag_parts, piece_at};
-use super::terms::{TermId, Terms, Traits};
+use super::scan::{Piece, piece_at};
+use super::term::Traits;
+use super::terms::{TermId, Terms};
 
 /// Offsets are 32 bits wide, so text past this many bytes of a field is not read.
 const LONGEST_FIELD: usize = 1 << 30;
@@ -76,7 +78,8 @@ impl Tokens {
                 let window = u128::from_le_bytes(*window);
                 let len = leading_letters(window);
                 if (1..16).contains(&len) && matches!(bytes[at + len], b' ' | b',') {
-                    let term = terms.find_packed(window & ((1 << (8 * len)) - 1), || &text[at..at + len]);
+                    let packed = window & ((1 << (8 * len)) - 1);
+                    let term = terms.find_packed([packed as u64, (packed >> 64) as u64], || &text[at..at + len]);
                     self.push(at..at + len, term, position, terms);
                     at += len + usize::from(bytes[at + len] == b' ');
                     continue;
@@ -97,7 +100,7 @@ impl Tokens {
                     &text[start..end] == "-" && follows_word() && text[end..].starts_with(char::is_alphanumeric);
                 let term = if is_hyphen { Terms::HYPHEN } else { terms.find(&text[start..end]) };
                 self.push(start..end, term, position, terms);
-                if terms[term].is(Traits::ENDS_SENTENCE) {
+                if terms[term].traits.contains(Traits::ENDS_SENTENCE) {
                     return self.close_sentence(text, end, position, terms);
                 }
             }
@@ -110,16 +113,25 @@ impl Tokens {
                 self.push(start..end, Terms::LINK, position, terms);
             }
             Piece::Handle => self.push(start..end, Terms::HANDLE, position, terms),
-            Piece::Hashtag => {
-                self.push(start..start + 1, terms.find("#"), position, terms);
-                for (from, to) in hashtag_parts(&text[start + 1..end]) {
-                    let part = start + 1 + from..start + 1 + to;
-                    self.push(part.clone(), terms.find(&text[part]), position | Position::HASHTAG, terms);
-                }
-            }
+            Piece::Hashtag => self.read_hashtag(text, start..end, position, terms),
             Piece::Unspaced => self.unspaced_bytes += end - start,
         }
         end
+    }
+
+    fn read_hashtag(&mut self, text: &str, bytes: Range<usize>, position: Position, terms: &mut Terms) {
+        let body = bytes.start + 1;
+        self.push(bytes.start..body, terms.find("#"), position, terms);
+        for (from, to) in camel_case_parts(&text[body..bytes.end]) {
+            let (mut start, end) = (body + from, body + to);
+            let whole = terms.find(&text[start..end]);
+            let mut breaks = terms.breaks_in(whole, &text[start..end]);
+            while start < end {
+                let stop = if breaks == 0 { end } else { body + from + breaks.trailing_zeros() as usize };
+                self.push(start..stop, terms.find(&text[start..stop]), position | Position::HASHTAG, terms);
+                (start, breaks) = (stop, breaks & breaks.wrapping_sub(1));
+            }
+        }
     }
 
     /// Ends the sentence at a full stop, taking in a closing quote or bracket, unless the stop is inside a word.
