@@ -1,1 +1,51 @@
-fn main() {}
+//! The `groundswell` command: it reads, runs the engine's graph, and writes. It holds no analysis.
+
+mod archive;
+mod commands;
+mod input;
+mod invented;
+mod live;
+mod names_file;
+mod options;
+mod output;
+mod topics_file;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Turns dated text into a ranked list of real-world events.
+#[derive(Parser)]
+#[command(version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    // The other workers would wait for ever for one that has panicked.
+    std::panic::set_hook(Box::new(|panic| {
+        output::say(format_args!("groundswell: internal error, please report it: {panic}"));
+        std::process::exit(70);
+    }));
+    match Cli::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => exit_with(&error),
+    }
+}
+
+/// Ends the process from any thread. A reader that closes the pipe has all it wants: that is no failure.
+fn exit_with(error: &anyhow::Error) -> ! {
+    let closed = |cause: &(dyn std::error::Error + 'static)| {
+        cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    };
+    if error.chain().any(closed) {
+        std::process::exit(0);
+    }
+    output::say(format_args!("groundswell: {error:#}"));
+    std::process::exit(1);
+}

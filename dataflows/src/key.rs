@@ -28,6 +28,14 @@ pub fn combine(first: Key, second: Key) -> Key {
     mixed ^ (mixed >> 31)
 }
 
+/// Bounds a table by dropping the half of its entries that `worth` puts lowest, ties by key.
+pub fn forget_lesser_half<V>(table: &mut KeyMap<V>, mut worth: impl FnMut(&mut V) -> u64) {
+    let mut ranks: Vec<(u64, Key)> = table.iter_mut().map(|(&key, value)| (worth(value), key)).collect();
+    let half = ranks.len() / 2;
+    ranks.select_nth_unstable(half);
+    ranks[..half].iter().for_each(|(_, key)| _ = table.remove(key));
+}
+
 /// Passes a key through as its own hash.
 #[derive(Default, Clone, Copy)]
 pub struct Unhashed(u64);

@@ -1,11 +1,36 @@
 //! The engine of Groundswell: one timely dataflow from dated documents to ranked events.
+//!
+//! [`graph::events`] is the whole graph, and [`run::Job`] runs it on worker threads. The stages, in
+//! order, are [`text`], [`entities`], [`sift`], [`topics`], [`weights`], [`bursts`], [`keygraph`],
+//! [`events`], [`stories`] and [`describe`]; [`chronicle`] drives the last three. A stage imports only
+//! from those before it.
 
 pub mod analysis;
+pub mod bursts;
+pub mod chronicle;
 pub mod clock;
+pub mod describe;
 pub mod document;
 pub mod entities;
+pub mod events;
+pub mod graph;
 pub mod key;
 pub mod keygraph;
 pub mod periodic;
+pub mod run;
+pub mod settings;
+pub mod sift;
+pub mod statistics;
+pub mod stories;
 pub mod text;
 pub mod topics;
+pub mod tuning;
+pub mod warm;
+pub mod weights;
+
+/// The settings of a property test that draws the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -14,6 +14,7 @@ pub mod lda;
 mod learned;
 mod model;
 mod models;
+pub mod operator;
 mod settings;
 pub mod similarity;
 pub mod survey;

@@ -1,0 +1,117 @@
+//! Counting and examining as an operator: sightings go to the worker that holds their shard.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use timely::dataflow::StreamVec;
+use timely::dataflow::operators::Exchange;
+
+use super::combinations::sight;
+use super::surges::{SampleCounts, Surges, Timeline};
+use super::thresholds::{PotentialEvents, Thresholds};
+use super::{Burst, Sighting};
+use crate::clock::Pace;
+use crate::periodic::{PerPeriod, Period, SHARDS, shard_of};
+use crate::settings::Settings;
+use crate::sift::Census;
+use crate::weights::Weighed;
+
+/// The first half of the burst stage.
+pub trait Sight<'scope> {
+    /// The combinations of entities and topic in each document that is no copy.
+    fn sightings(self, settings: &Settings) -> StreamVec<'scope, Period, Sighting>;
+}
+
+impl<'scope> Sight<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
+    fn sightings(self, settings: &Settings) -> StreamVec<'scope, Period, Sighting> {
+        let (counts, every_subset) = (settings.counts_combinations(), settings.thresholds.is_some());
+        self.per_period("Combinations", move |_, documents| {
+            let mut sightings = Vec::new();
+            for document in documents.iter().filter(|document| counts && document.original.is_none()) {
+                sight(document, every_subset, &mut sightings);
+            }
+            sightings
+        })
+    }
+}
+
+/// The second half of the burst stage.
+pub trait FindBursts<'scope> {
+    /// Examines the combinations as the frontier passes each period. Every worker must see `census`.
+    fn bursts(
+        self,
+        census: StreamVec<'scope, Period, Census>,
+        sample: Arc<SampleCounts>,
+        settings: &Arc<Settings>,
+    ) -> StreamVec<'scope, Period, Burst>;
+}
+
+impl<'scope> FindBursts<'scope> for StreamVec<'scope, Period, Sighting> {
+    fn bursts(
+        self,
+        census: StreamVec<'scope, Period, Census>,
+        sample: Arc<SampleCounts>,
+        settings: &Arc<Settings>,
+    ) -> StreamVec<'scope, Period, Burst> {
+        let (settings, mut examiner) = (settings.clone(), Examiner::default());
+        examiner.shards.resize_with(SHARDS, Shard::default);
+        let sharded = self.exchange(|sighting| shard_of(sighting.combination) as u64);
+        sharded.per_period_with(census, "Bursts", move |period, mut sightings, census| {
+            let total = census.into_iter().sum::<Census>().originals;
+            if total == 0 {
+                return Vec::new();
+            }
+            examiner.pace.advance(settings.clock, period, total);
+            examiner.periods += 1;
+            // This order keeps each shard's sightings together, and each combination's.
+            sightings.sort_unstable_by_key(|sighting| sighting.combination.rotate_left(18));
+            match &settings.thresholds {
+                Some(limits) => examiner.by_thresholds(&mut sightings, total, limits),
+                None => examiner.by_significance(&mut sightings, &sample, &settings),
+            }
+        })
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Shard {
+    surges: Surges,
+    potential: PotentialEvents,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Examiner {
+    pace: Pace,
+    periods: u64,
+    timeline: Timeline,
+    shards: Vec<Shard>,
+}
+
+fn by_combination(sightings: &mut [Sighting]) -> impl Iterator<Item = &[Sighting]> {
+    sightings.chunk_by_mut(|a, b| a.combination == b.combination).map(|sightings| {
+        sightings.sort_unstable_by_key(|sighting| (sighting.time, sighting.document));
+        &*sightings
+    })
+}
+
+impl Examiner {
+    fn by_thresholds(&mut self, sightings: &mut [Sighting], total: u64, limits: &Thresholds) -> Vec<Burst> {
+        for sightings in by_combination(sightings) {
+            self.shards[shard_of(sightings[0].combination)].potential.count(sightings, self.periods, total);
+        }
+        let mut bursts = Vec::new();
+        self.shards.iter_mut().for_each(|shard| shard.potential.examine(self.periods, limits, &mut bursts));
+        bursts
+    }
+
+    fn by_significance(&mut self, sightings: &mut [Sighting], sample: &SampleCounts, settings: &Settings) -> Vec<Burst> {
+        self.timeline.advance(self.pace);
+        let mut bursts = Vec::new();
+        for sightings in by_combination(sightings) {
+            let surges = &mut self.shards[shard_of(sightings[0].combination)].surges;
+            bursts.extend(surges.count(sightings, &self.timeline, sample, &settings.tuning));
+        }
+        self.shards.iter_mut().for_each(|shard| shard.surges.prune(&self.timeline));
+        bursts
+    }
+}

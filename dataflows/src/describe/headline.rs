@@ -1,0 +1,95 @@
+//! The title or sentence that best says what happened.
+
+use std::ops::Range;
+
+use super::Evidence;
+use super::portrait::Portrait;
+use crate::analysis::Marks;
+use crate::events::Event;
+use crate::weights::vector::{Probe, short};
+use crate::weights::{Weighed, term_of};
+
+/// A headline is cut after this many words.
+const MOST_WORDS: usize = 32;
+/// The content words of a good headline. Fewer seldom say enough, and more only add asides.
+const GOOD_LENGTH: f32 = 7.0;
+/// A text of no more content words than this is quoted whole, like a title.
+const BRIEF: usize = 16;
+/// A title was written to be a headline.
+const TITLE_BONUS: f32 = 1.3;
+/// Questions, exclamations and asides in the first person comment rather than report.
+const CHATTY_PENALTY: f32 = 0.8;
+
+/// The `most` documents of the evidence whose best sentences are closest to the event's core.
+pub fn most_typical(event: &Event, portrait: &Portrait, probe: &mut Probe, most: usize) -> Vec<Evidence> {
+    probe.hold(&portrait.core);
+    let mut quotes: Vec<_> = event.evidence.iter().map(|document| (best_sentence(document, probe), &**document)).collect();
+    quotes.sort_by_key(|((merit, _), document)| (!merit.to_bits(), document.time, document.identity));
+    let quote = |((_, sentence), weighed): ((f32, &str), &Weighed)| {
+        let document = &weighed.read.document;
+        let (id, source, url) = (document.id.clone(), document.source.clone(), document.url.clone());
+        Evidence { id, time: document.time, text: tidy(sentence), source, url }
+    };
+    quotes.into_iter().take(most).map(quote).collect()
+}
+
+fn best_sentence<'a>(weighed: &'a Weighed, core: &Probe) -> (f32, &'a str) {
+    let (document, analysis) = (&weighed.read.document, &weighed.read.analysis);
+    let body = analysis.words.partition_point(|word| word.marks.contains(Marks::TITLE));
+    let mut seen = Vec::new();
+    let mut merit = |words: Range<usize>, text: &str, bonus: f32| {
+        seen.clear();
+        let mut covered = 0.0;
+        for word in analysis.words[words.clone()].iter().take(MOST_WORDS * 2 / 3) {
+            let term = short(term_of(word, analysis));
+            if core.weight(term) > 0.0 && !seen.contains(&term) {
+                seen.push(term);
+                covered += core.weight(term) * if word.marks.contains(Marks::HASHTAG) { 0.5 } else { 1.0 };
+            }
+        }
+        let chatty = covered > 0.0 && is_chatty(text);
+        covered * bonus * if chatty { CHATTY_PENALTY } else { 1.0 } / (words.len() as f32 + GOOD_LENGTH).sqrt()
+    };
+    let mut best = (merit(0..body, &document.title, TITLE_BONUS), document.title.as_str());
+    let starts = if analysis.words.len() - body <= BRIEF { &[][..] } else { analysis.sentences.get(1..).unwrap_or_default() };
+    let (mut from, mut first_word) = (0, body);
+    for to in starts.iter().map(|&start| start as usize).chain([document.text.len()]) {
+        let words = analysis.words[first_word..].partition_point(|word| (word.start as usize) < to);
+        let sentence = &document.text[from..to];
+        let worth = merit(first_word..first_word + words, sentence, 1.0);
+        if words > 0 && (worth > best.0 || best.1.is_empty()) {
+            best = (worth, sentence);
+        }
+        (from, first_word) = (to, first_word + words);
+    }
+    best
+}
+
+fn is_chatty(text: &str) -> bool {
+    text.contains(['?', '!']) || text.split([' ', '\'', '’']).any(|word| matches!(word, "I" | "i" | "my" | "My" | "me"))
+}
+
+/// One line, without the links and the retweet prefix, cut to length.
+fn tidy(sentence: &str) -> String {
+    let words = sentence.split_whitespace().filter(|word| !word.starts_with("http://") && !word.starts_with("https://"));
+    let mut words = words.skip_while(|word| *word == "RT" || word.starts_with('@') && word.ends_with(':'));
+    let mut line = words.by_ref().take(MOST_WORDS).collect::<Vec<_>>().join(" ");
+    let limit = line.floor_char_boundary(MOST_WORDS * 16);
+    if words.next().is_some() || limit < line.len() {
+        line.truncate(limit);
+        line.push('…');
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_headline_is_one_short_line_of_words() {
+        assert_eq!(tidy("RT @desk: Dam  bursts\nin Koda http://a.example/1"), "Dam bursts in Koda");
+        assert_eq!(tidy(&"word ".repeat(100)).split(' ').count(), MOST_WORDS);
+        assert!(tidy(&"é".repeat(1000)).ends_with("é…"));
+    }
+}

@@ -1,0 +1,169 @@
+//! What an event's evidence has in common: its terms, names, place and topic.
+
+use std::cmp::Reverse;
+
+use compact_str::CompactString;
+
+use super::{Name, Whereabouts};
+use crate::analysis::{Entity, Marks, Word};
+use crate::bursts::combinations::Subset;
+use crate::events::Event;
+use crate::weights::term_of;
+use crate::weights::vector::{Probe, Vector, short};
+
+/// The heaviest terms of the centroid, which are looked for in the evidence.
+const TERMS: usize = 24;
+const KEYWORDS: usize = 10;
+const ENTITIES: usize = 5;
+/// A term or place is the event's own when more than this share of the evidence has it.
+const AGREED: f32 = 0.5;
+
+/// One of the centroid's terms in the evidence.
+#[derive(Clone, Default)]
+pub struct Trait<'a> {
+    pub weight: f32,
+    /// The share of the evidence that has it.
+    pub share: f32,
+    /// Its lowest usual rate when any of those documents came.
+    pub usual: f32,
+    spelling: &'a str,
+    pub named: bool,
+    dull: bool,
+    last_document: usize,
+}
+
+/// One entity in the evidence.
+pub struct Actor<'a> {
+    pub entity: &'a Entity,
+    /// The share of the evidence that names it.
+    pub share: f32,
+    /// The weight in the centroid of its heaviest term.
+    pub weight: f32,
+}
+
+/// The common ground of an event's evidence.
+pub struct Portrait<'a> {
+    /// The centroid's heaviest terms, at unit length.
+    pub core: Vector,
+    pub traits: Vec<Trait<'a>>,
+    /// The most telling first.
+    pub actors: Vec<Actor<'a>>,
+    pub topic: Vec<CompactString>,
+    pub place: Option<Whereabouts>,
+    /// The share of one document of the evidence.
+    one: f32,
+}
+
+impl<'a> Portrait<'a> {
+    pub fn of(event: &'a Event, probe: &mut Probe) -> Self {
+        let core = Vector::unit(&mut event.centroid.sum.0.clone(), TERMS);
+        let one = 1.0 / event.evidence.len() as f32;
+        let mut traits: Vec<_> = core.0.iter().map(|&(_, weight)| Trait { weight, usual: 1.0, ..Trait::default() }).collect();
+        probe.clear();
+        core.0.iter().zip(1u8..).for_each(|(&(term, _), number)| *probe.entry(term) = number.into());
+        let mut mentions = Vec::new();
+        for (document, number) in event.evidence.iter().zip(1..) {
+            let analysis = &document.read.analysis;
+            let subset = event.literal.as_ref().and_then(|literal| Subset::of(document, literal.combination));
+            for (word, weight) in analysis.words.iter().zip(&document.weights) {
+                let at = probe.weight(short(term_of(word, analysis))) as usize;
+                let found = at.checked_sub(1).map(|at| &mut traits[at]);
+                let relevant = subset.map_or(found.is_some(), |subset| subset.has_entity(word.entity.into()));
+                if let Some(entity) = analysis.entities.get(word.entity as usize).filter(|_| relevant) {
+                    mentions.push((entity, number, found.as_ref().map_or(0.0, |found| found.weight)));
+                }
+                if let Some(found) = found {
+                    found.meet(word, word.spelling(&document.read.document), number, one);
+                    found.usual = found.usual.min(weight.usual);
+                }
+            }
+        }
+        let actors = actors(mentions, one);
+        Self { core, traits, place: place(&actors), actors, topic: topic(event), one }
+    }
+
+    /// Whether more than one document of the evidence has something, where there are more than two.
+    fn recurs(&self, share: f32) -> bool {
+        share > 1.5 * self.one || self.one >= 0.5
+    }
+
+    /// The usual rate of the rarest term that most of the evidence has.
+    pub fn usual(&self) -> f64 {
+        let most = self.traits.iter().map(|found| found.share).fold(0.0, f32::max);
+        let agreed = self.traits.iter().filter(|found| found.share > AGREED * most + 1e-4);
+        agreed.map(|found| found.usual / found.share).fold(1.0, f32::min).into()
+    }
+
+    pub fn entities(&self) -> Vec<Name> {
+        let recurring = self.actors.iter().filter(|actor| self.recurs(actor.share));
+        recurring.take(ENTITIES).map(|actor| Name { name: actor.entity.name.clone(), kind: actor.entity.kind }).collect()
+    }
+
+    pub fn keywords(&self) -> Vec<CompactString> {
+        let telling = self.traits.iter().filter(|found| !found.dull && !found.spelling.is_empty() && self.recurs(found.share));
+        let mut keywords = Vec::new();
+        for found in telling {
+            let spelling = CompactString::new(found.spelling);
+            let keyword = if found.named { spelling } else { spelling.to_lowercase() };
+            if keywords.len() < KEYWORDS && !keywords.contains(&keyword) {
+                keywords.push(keyword);
+            }
+        }
+        keywords
+    }
+}
+
+impl<'a> Trait<'a> {
+    fn meet(&mut self, word: &Word, spelling: &'a str, document: usize, one: f32) {
+        if std::mem::replace(&mut self.last_document, document) == document {
+            return;
+        }
+        self.share += one;
+        // The best spelling is that of a name, in mixed case.
+        let merit = |named: bool, spelling: &str| (!spelling.is_empty(), named, spelling.contains(char::is_lowercase));
+        let named = word.entity != Word::NO_ENTITY;
+        if merit(named, spelling) > merit(self.named, self.spelling) {
+            (self.spelling, self.named) = (spelling, named);
+            self.dull = word.marks.intersects(Marks::CALENDAR | Marks::NUMBER);
+        }
+    }
+}
+
+/// From each mention of an entity, with the number of its document and its weight, to one actor for each.
+fn actors<'a>(mut mentions: Vec<(&'a Entity, usize, f32)>, one: f32) -> Vec<Actor<'a>> {
+    mentions.sort_by(|a, b| (a.0.key, &a.0.name, a.1).cmp(&(b.0.key, &b.0.name, b.1)));
+    let documents = |same: &[(&Entity, usize, f32)]| same.chunk_by(|a, b| a.1 == b.1).count();
+    let mut actors: Vec<_> = mentions
+        .chunk_by(|a, b| a.0.key == b.0.key)
+        .map(|same| {
+            // A full name beats a surname unless it is much rarer.
+            let forms = same.chunk_by(|a, b| a.0.name == b.0.name);
+            let form = forms.max_by_key(|form| documents(form) * if form[0].0.name.contains(' ') { 4 } else { 1 });
+            let weight = same.iter().map(|mention| mention.2).fold(0.0, f32::max);
+            Actor { entity: form.expect("a chunk is not empty")[0].0, share: documents(same) as f32 * one, weight }
+        })
+        .collect();
+    actors.sort_by_key(|actor| Reverse((actor.share * (actor.weight + 0.05)).to_bits()));
+    actors
+}
+
+/// The narrowest place that the evidence agrees on, within the country of the one it names most.
+fn place(actors: &[Actor]) -> Option<Whereabouts> {
+    let places = || actors.iter().filter_map(|actor| Some((actor, actor.entity.place?)));
+    let (most_named, lead) = places().rev().max_by_key(|(actor, _)| actor.share.to_bits())?;
+    let same_country = || places().filter(|(_, place)| place.country == lead.country);
+    if same_country().map(|(actor, _)| actor.share).sum::<f32>() <= AGREED {
+        return None;
+    }
+    let agreed = same_country().filter(|(actor, _)| actor.share >= AGREED * most_named.share);
+    let (actor, place) = agreed.min_by_key(|(_, place)| place.extent)?;
+    Some(Whereabouts { name: actor.entity.name.clone(), place })
+}
+
+fn topic(event: &Event) -> Vec<CompactString> {
+    let mut topics: Vec<_> = event.evidence.iter().filter_map(|document| document.topic.as_deref()).collect();
+    topics.sort_by_key(|topic| topic.key);
+    let commonest = topics.chunk_by(|a, b| a.key == b.key).max_by_key(|same| same.len());
+    // A topic that few of the documents have would mislead.
+    commonest.filter(|same| 3 * same.len() >= event.evidence.len()).map(|same| same[same.len() - 1].words.clone()).unwrap_or_default()
+}

@@ -1,0 +1,156 @@
+//! One live event. Its record is a function of this state alone, so that it is the same whether it is
+//! written after every change or only once.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::centroid::Centroid;
+use super::window::{Member, Moment, Position};
+use crate::document::Time;
+use crate::key::Key;
+use crate::periodic::Period;
+use crate::weights::Weighed;
+use crate::weights::vector::{Probe, Vector};
+
+/// The most typical documents that an event keeps when it has twice as many.
+const KEPT_EVIDENCE: usize = 24;
+const SOURCES_REMEMBERED: usize = 64;
+
+/// An event's documents in one period.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Bin {
+    pub moment: Moment,
+    pub first: Time,
+    pub last: Time,
+    pub documents: u32,
+    pub observed: u32,
+}
+
+/// What the literal Algorithm 1 says of the one combination that is the event.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Literal {
+    pub combination: Key,
+    /// The share of documents that usually had it when it was first detected.
+    pub usual: f64,
+    /// The periods in which it was detected and, unless it is still active, pruned.
+    pub spells: Vec<(Period, Option<Period>)>,
+}
+
+/// A group of documents, which is announced once it has enough sources.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Event {
+    pub id: Key,
+    pub centroid: Centroid,
+    pub evidence: Vec<Arc<Weighed>>,
+    /// By period.
+    pub profile: SmallVec<[Bin; 2]>,
+    pub documents: u32,
+    /// Documents that are no copies, counting each source once a stream day.
+    pub observed: u32,
+    /// Whether a second source has carried it, if only as a copy.
+    pub echoed: bool,
+    /// The period that revealed it.
+    pub detected: Option<Period>,
+    pub literal: Option<Literal>,
+    /// Its documents that may still be in the window.
+    pub(super) members: SmallVec<[Position; 4]>,
+    pub(super) latest: Position,
+    /// The latest sources, each with the stream day on which it was counted.
+    sources: SmallVec<[(Key, f32); 4]>,
+    /// The sum of the stream days of the documents in its centroid.
+    days: f64,
+    /// Its mass when it was last compared with other events.
+    pub(super) examined: f32,
+    pub(super) touched: bool,
+}
+
+impl Event {
+    pub(super) fn new(id: Key) -> Self {
+        Self { id, ..Self::default() }
+    }
+
+    /// Counts a document that adds to the event's reach only.
+    pub(super) fn count(&mut self, member: &Member, observed: bool) {
+        let time = member.document.time;
+        self.add_bin(Bin { moment: member.moment, first: time, last: time, documents: 1, observed: observed.into() });
+    }
+
+    /// Takes in a document, of which `vector` is the part that concerns the event.
+    pub(super) fn take(&mut self, position: Position, member: &Member, vector: &Vector, scratch: &mut Probe) {
+        let (document, today) = (&member.document, member.moment.closed.days as f32);
+        self.echoed |= self.sources.first().is_some_and(|&(source, _)| source != document.source);
+        let counted = self.sources.iter().any(|&(source, day)| source == document.source && (today - day).abs() < 0.999);
+        let fresh = document.original.is_none() || self.documents == 0;
+        if fresh {
+            if !counted {
+                self.remember_source((document.source, today));
+            }
+            self.centroid.add(vector, 1.0, 1.0, scratch);
+            self.days += member.moment.closed.days;
+            self.evidence.push(document.clone());
+            self.thin_evidence(scratch);
+        }
+        self.count(member, fresh && !counted);
+        self.members.push(position);
+        self.latest = self.latest.max(position);
+    }
+
+    /// Takes in all of another event but its id.
+    pub(super) fn absorb(&mut self, other: &Self, scratch: &mut Probe) {
+        self.echoed |= other.echoed || self.sources.first().map(|first| first.0) != other.sources.first().map(|first| first.0);
+        other.sources.iter().for_each(|&source| self.remember_source(source));
+        self.centroid.add(&other.centroid.sum, other.centroid.mass, 1.0, scratch);
+        self.days += other.days;
+        self.evidence.extend_from_slice(&other.evidence);
+        self.thin_evidence(scratch);
+        other.profile.iter().for_each(|&bin| self.add_bin(bin));
+        self.members.extend_from_slice(&other.members);
+        self.latest = self.latest.max(other.latest);
+    }
+
+    /// The mean stream day of its documents.
+    pub fn centre(&self) -> f64 {
+        self.days / f64::from(self.centroid.mass)
+    }
+
+    /// The time of its last document.
+    pub fn end(&self) -> Time {
+        self.profile.iter().map(|bin| bin.last).max().unwrap_or_default()
+    }
+
+    /// Of two events that merge, the one with the lesser seniority keeps its id.
+    pub(super) fn seniority(&self) -> impl Ord + use<> {
+        (self.detected.unwrap_or(Period::MAX), std::cmp::Reverse(self.observed), self.id)
+    }
+
+    fn add_bin(&mut self, bin: Bin) {
+        self.documents += bin.documents;
+        self.observed += bin.observed;
+        match self.profile.binary_search_by_key(&bin.moment.closed.period, |bin| bin.moment.closed.period) {
+            Err(at) => self.profile.insert(at, bin),
+            Ok(at) => {
+                let sum = &mut self.profile[at];
+                (sum.first, sum.last) = (sum.first.min(bin.first), sum.last.max(bin.last));
+                sum.documents += bin.documents;
+                sum.observed += bin.observed;
+            }
+        }
+    }
+
+    fn remember_source(&mut self, source: (Key, f32)) {
+        if self.sources.len() == SOURCES_REMEMBERED {
+            self.sources.drain(..SOURCES_REMEMBERED / 4);
+        }
+        self.sources.push(source);
+    }
+
+    fn thin_evidence(&mut self, scratch: &mut Probe) {
+        if self.evidence.len() >= 2 * KEPT_EVIDENCE {
+            scratch.hold(&self.centroid.sum);
+            self.evidence.sort_by_cached_key(|document| !scratch.overlap(&document.gist).dot.to_bits());
+            self.evidence.truncate(KEPT_EVIDENCE);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Keyword groups: a document joins the live event that it fits, or seeds one with a loose document
+//! that shares at least a pair of telling terms with it.
+
+use std::ops::Range;
+
+use super::centroid::similarity;
+use super::index::most_similar;
+use super::window::{Position, Window};
+use super::{Slot, Tracker};
+
+impl Tracker {
+    /// Puts a copy with its original. Returns whether that was possible.
+    fn follow_original(&mut self, position: Position, seed: bool) -> bool {
+        let Some(original) = self.window[position].document.original.and_then(|identity| self.window.find(identity)) else {
+            return false;
+        };
+        match self.window[original].event {
+            _ if self.window[position].event.is_some() => {}
+            Some(slot) => self.join(position, slot, None),
+            None if seed => self.seed(original, position),
+            None => return false,
+        }
+        true
+    }
+
+    /// Puts the copies that have just `arrived` with their originals, and those that came before their
+    /// originals were in an event.
+    pub fn follow_originals(&mut self, arrived: Range<Position>) {
+        for position in arrived {
+            let original = self.window[position].document.original.and_then(|identity| self.window.find(identity));
+            if let Some(original) = original.filter(|_| !self.follow_original(position, false)) {
+                self.window.get_mut(original).expect("it was just found").copies.push(position);
+            }
+        }
+    }
+
+    /// Offers a new document to the live events, then to the loose documents.
+    pub fn follow(&mut self, position: Position) {
+        if self.follow_original(position, true) {
+            return;
+        }
+        let (document, today) = (&self.window[position].document, self.now.closed.days);
+        self.probe.hold(&document.gist);
+        let events = self.by_terms.candidates(&document.gist, &mut self.scratch, |slot| self.events.contains(slot as usize));
+        if let Some(slot) = most_similar(events.map(|slot| (slot, self.fit(slot, 1.0, today))), self.tuning.join) {
+            return self.join(position, slot, None);
+        }
+        let window = &self.window;
+        let partners = self.loose.candidates(&document.gist, &mut self.scratch, |id| is_loose(window, id));
+        let partners = partners.map(|id| window.position_of(id)).filter(|&at| window[at].document.source != document.source);
+        match most_similar(partners.map(|at| (at, self.fit_loose(at, 1.0, today))), self.tuning.seed) {
+            Some(partner) => self.seed(partner, position),
+            None => self.loose.post(Window::id_of(position), &document.gist, 1.0),
+        }
+    }
+
+    fn seed(&mut self, first: Position, second: Position) {
+        let slot = self.open(first, 0);
+        self.join(first, slot, None);
+        self.join(second, slot, None);
+        if self.events[slot as usize].centroid.mass < 2.0 {
+            self.post(slot);
+        }
+    }
+
+    fn fit_loose(&self, position: Position, scale: f32, day: f64) -> f32 {
+        let member = &self.window[position];
+        similarity(&self.probe, &member.document.gist, scale, self.tuning.lone_term) * self.nearness(day - member.moment.closed.days)
+    }
+
+    /// Takes into an event the loose documents that came before it was recognisable.
+    pub(super) fn recruit(&mut self, slot: Slot) {
+        loop {
+            let (event, window) = (&self.events[slot as usize], &self.window);
+            self.probe.hold(&event.centroid.sum);
+            let (scale, day) = (event.centroid.scale(self.tuning.event_strictness), event.centre());
+            let loose = self.loose.candidates(&event.centroid.sum, &mut self.scratch, |id| is_loose(window, id));
+            let loose = loose.map(|id| window.position_of(id));
+            let fitting: Vec<_> = loose.filter(|&at| self.fit_loose(at, scale, day) >= self.tuning.join).collect();
+            if fitting.is_empty() {
+                return;
+            }
+            fitting.into_iter().for_each(|position| self.join(position, slot, None));
+        }
+    }
+}
+
+fn is_loose(window: &Window, id: u32) -> bool {
+    window.get(window.position_of(id)).is_some_and(|member| member.event.is_none())
+}

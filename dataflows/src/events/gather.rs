@@ -1,0 +1,107 @@
+//! Events from bursts and from communities of rising words. Each names some documents and some words
+//! in them. The passages around those words join the events that the other documents are in, or, if
+//! they agree on more than the words themselves, make a new one. So one happening is one event,
+//! however many combinations burst with it.
+
+use super::centroid::Centroid;
+use super::index::most_similar;
+use super::window::Position;
+use super::{Slot, Tracker};
+use crate::bursts::Burst;
+use crate::bursts::combinations::Subset;
+use crate::keygraph::Community;
+use crate::weights::vector::Vector;
+use crate::weights::{Weighed, term_of};
+
+/// The fewest passages that make a new event.
+const FEWEST_PASSAGES: usize = 3;
+/// The events that a burst's documents are offered to: those that hold most of its others.
+const HOSTS: usize = 6;
+/// A community of rising words looks back over this many documents of each.
+const DOCUMENTS_PER_KEYWORD: usize = 400;
+
+impl Tracker {
+    /// Gathers the documents of a period's bursts.
+    pub fn gather_bursts(&mut self, bursts: &[Burst]) {
+        let mut found: Vec<_> = bursts
+            .iter()
+            .filter_map(|burst| {
+                let positions: Vec<_> = burst.documents.iter().filter_map(|&identity| self.window.find(identity)).collect();
+                let subset = Subset::of(&self.window[*positions.first()?].document, burst.combination)?;
+                Some((subset.size(), burst, positions))
+            })
+            .collect();
+        // A name with its topic or a second name comes first, which keeps its happenings apart.
+        found.sort_by(|a, b| (b.0, b.1.strength.to_bits(), b.1.combination).cmp(&(a.0, a.1.strength.to_bits(), a.1.combination)));
+        for (_, burst, positions) in found {
+            self.gather(&positions, |document| {
+                let subset = Subset::of(document, burst.combination);
+                let words = document.read.analysis.words.iter().enumerate();
+                words.filter(|(_, word)| subset.is_some_and(|subset| subset.has_entity(word.entity.into()))).map(|(at, _)| at).collect()
+            });
+        }
+    }
+
+    /// Gathers the documents that have two or more of a community's rising words.
+    pub fn gather_community(&mut self, community: &Community) {
+        let postings = community.keywords.iter().map(|&keyword| self.window.with_keyword(keyword).take(DOCUMENTS_PER_KEYWORD));
+        let mut positions: Vec<_> = postings.flatten().collect();
+        positions.sort_unstable();
+        let positions: Vec<_> = positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]).collect();
+        self.gather(&positions, |document| {
+            let analysis = &document.read.analysis;
+            let words = analysis.words.iter().enumerate();
+            words.filter(|(_, word)| community.keywords.binary_search(&term_of(word, analysis)).is_ok()).map(|(at, _)| at).collect()
+        });
+    }
+
+    /// The events that hold any of these documents, each with how many, the most first.
+    pub(super) fn hosts_of(&self, positions: impl Iterator<Item = Position>) -> Vec<(Slot, usize)> {
+        let mut slots: Vec<_> = positions.filter_map(|position| self.window[position].event).collect();
+        slots.sort_unstable();
+        let mut hosts: Vec<_> = slots.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect();
+        hosts.sort_by_key(|&(slot, shared)| (std::cmp::Reverse(shared), self.events[slot as usize].id));
+        hosts
+    }
+
+    fn gather(&mut self, positions: &[Position], centres: impl Fn(&Weighed) -> Vec<usize>) {
+        let hosts = self.hosts_of(positions.iter().copied());
+        let mut rest = Vec::new();
+        for &position in positions {
+            let member = &self.window[position];
+            if member.event.is_some() {
+                continue;
+            }
+            let passage = member.document.passage(centres(&member.document).into_iter(), &mut self.scratch);
+            self.probe.hold(&passage);
+            let fits = hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
+            match most_similar(fits, self.tuning.gather) {
+                Some(slot) => self.join(position, slot, Some(&passage)),
+                None => rest.push((position, passage)),
+            }
+        }
+        // What is left over from events that explain a burst is no event of its own.
+        if rest.len() >= FEWEST_PASSAGES && rest.len() as f32 >= self.tuning.unexplained * positions.len() as f32 {
+            self.keep_central(&mut rest, self.tuning.cohesion);
+            if rest.len() >= FEWEST_PASSAGES {
+                let slot = self.open(rest[0].0, 0);
+                rest.iter().for_each(|(position, passage)| self.join(*position, slot, Some(passage)));
+            }
+        }
+    }
+
+    /// The centroid filter: keeps the vectors whose cosine to the sum of the others is at least `least`.
+    /// Returns the variance that they all had, from 0 (all alike) to 1.
+    pub(super) fn keep_central(&mut self, vectors: &mut Vec<(Position, Vector)>, least: f32) -> f32 {
+        let mut centroid = Centroid::default();
+        vectors.iter().for_each(|(_, vector)| centroid.add(vector, 1.0, 1.0, &mut self.scratch));
+        self.probe.hold(&centroid.sum);
+        vectors.retain(|(_, vector)| {
+            let products = vector.0.iter().map(|&(term, weight)| weight * (self.probe.weight(term) - weight).max(0.0));
+            let (dot, shared) = products.fold((0.0, 0), |(dot, shared), product| (dot + product, shared + u32::from(product > 1e-4)));
+            let others = (centroid.length.powi(2) - 2.0 * dot - 1.0).max(1.0).sqrt();
+            shared >= 2 && dot / others >= least
+        });
+        1.0 - (centroid.length / centroid.mass).powi(2)
+    }
+}

@@ -1,0 +1,43 @@
+//! Events as the literal Algorithm 1 has them: one for each combination, with its active periods.
+
+use super::event::Literal;
+use super::{Event, Slot, Tracker};
+use crate::bursts::{Burst, Phase};
+use crate::periodic::Period;
+
+impl Tracker {
+    /// Opens, grows or ends the event of one combination.
+    pub fn record_literally(&mut self, burst: &Burst) {
+        let positions: Vec<_> = burst.documents.iter().filter_map(|&identity| self.window.find(identity)).collect();
+        let (combination, period) = (burst.combination, self.now.closed.period);
+        let slot = match (self.by_combination.get(&combination), positions.first()) {
+            (Some(&slot), _) => slot,
+            (None, Some(&first)) if burst.phase != Phase::Pruned => {
+                let slot = self.open(first, combination);
+                self.events[slot as usize].literal = Some(Literal { combination, usual: burst.usual, spells: Vec::new() });
+                self.by_combination.insert(combination, slot);
+                slot
+            }
+            _ => return,
+        };
+        let spells = &mut self.events[slot as usize].literal.as_mut().expect("it was opened as one").spells;
+        match spells.last_mut().filter(|(_, pruned)| pruned.is_none()) {
+            Some((_, pruned)) if burst.phase == Phase::Pruned => *pruned = Some(period),
+            Some(_) => {}
+            None => spells.push((period, None)),
+        }
+        positions.into_iter().for_each(|position| self.join(position, slot, None));
+        self.touch(slot);
+    }
+
+    /// Removes the literal events that were pruned before period `before`, or all of them.
+    pub fn freeze_literal(&mut self, before: Option<Period>) -> Vec<(Slot, Event)> {
+        let due = |event: &Event| {
+            let pruned = event.literal.as_ref().and_then(|literal| literal.spells.last()?.1);
+            before.is_none_or(|before| pruned.is_some_and(|pruned| pruned < before) && event.latest < self.window.first())
+        };
+        let mut slots: Vec<_> = self.by_combination.extract_if(|_, slot| due(&self.events[*slot as usize])).map(|(_, slot)| slot).collect();
+        slots.sort_unstable();
+        slots.into_iter().map(|slot| (slot, self.events.remove(slot as usize))).collect()
+    }
+}

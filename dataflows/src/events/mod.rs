@@ -1,0 +1,15 @@
+//! Which documents tell of one happening? A [`Tracker`] holds a window of documents and the live
+//! events; each method is a way of putting the former into the latter.
+
+pub mod centroid;
+pub mod event;
+mod follow;
+mod gather;
+pub mod index;
+mod key_documents;
+mod literal;
+mod tracker;
+pub mod window;
+
+pub use self::event::Event;
+pub use self::tracker::{Slot, Tracker};

@@ -1,0 +1,103 @@
+//! Reading and sifting as operators. A document stays on the worker that read it; only its
+//! fingerprints travel.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use timely::dataflow::StreamVec;
+use timely::dataflow::operators::Exchange;
+use timely::dataflow::operators::vec::{Broadcast, Map};
+
+use super::copies::{Copies, Fingerprint, Verdict, fingerprints};
+use super::spam::{Rejection, Screen};
+use super::{Census, Kept};
+use crate::analysis::Analysed;
+use crate::document::Document;
+use crate::periodic::{END, PerPeriod, Period, SHARDS, shard_of};
+
+/// A document after its one reading.
+pub type Reading = Result<Arc<Analysed>, Rejection>;
+
+/// One worker's documents of one period.
+#[derive(Clone, Debug, Default)]
+pub struct Sifted {
+    pub kept: Vec<Kept>,
+    pub census: Census,
+}
+
+/// Where a document waits for its verdict.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Seat {
+    worker: u32,
+    number: u64,
+}
+
+/// The first two stages.
+pub trait Sift<'scope> {
+    /// Finds each document's words and names, drops spam and repeated rows, and marks copies.
+    fn sift(self, screen: Screen) -> StreamVec<'scope, Period, Arc<Sifted>>;
+}
+
+impl<'scope> Sift<'scope> for StreamVec<'scope, Period, Document> {
+    fn sift(self, mut screen: Screen) -> StreamVec<'scope, Period, Arc<Sifted>> {
+        let mut seat = Seat { worker: self.scope().index() as u32, number: 0 };
+        let readings = self.map(move |document| {
+            seat.number += 1;
+            (seat, screen.read(document).map(Arc::new))
+        });
+        let mut shards: Vec<Copies> = std::iter::repeat_with(Copies::default).take(SHARDS).collect();
+        let verdicts = readings
+            .clone()
+            .flat_map(|(seat, reading): (Seat, Reading)| {
+                let prints = reading.map(|read| fingerprints(&read)).unwrap_or_default();
+                prints.into_iter().map(move |print| (seat, print))
+            })
+            .exchange(|(_, print)| shard_of(print.band) as u64)
+            .per_period("Copies", move |_, prints| judge(&mut shards, &prints))
+            .exchange(|(seat, _)| seat.worker.into());
+        readings.per_period_with(verdicts, "Sift", |period, readings, verdicts| {
+            if period == END { Vec::new() } else { vec![Arc::new(apply(readings, verdicts))] }
+        })
+    }
+}
+
+/// Tells every worker of the whole stream.
+pub trait TakeCensus<'scope> {
+    /// One record for each period with documents, on every worker.
+    fn census(self) -> StreamVec<'scope, Period, Census>;
+}
+
+impl<'scope> TakeCensus<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
+    fn census(self) -> StreamVec<'scope, Period, Census> {
+        self.map(|sifted| sifted.census).broadcast().per_period("Census", |period, parts| {
+            if period == END { Vec::new() } else { vec![parts.into_iter().sum()] }
+        })
+    }
+}
+
+fn judge(shards: &mut [Copies], prints: &[(Seat, Fingerprint)]) -> Vec<(Seat, Verdict)> {
+    let mut order: Vec<_> = prints.iter().collect();
+    order.sort_unstable_by_key(|(_, print)| (shard_of(print.band), print.time, print.identity, print.band));
+    order.into_iter().filter_map(|(seat, print)| Some((*seat, shards[shard_of(print.band)].judge(print)?))).collect()
+}
+
+fn apply(readings: Vec<(Seat, Reading)>, mut verdicts: Vec<(Seat, Verdict)>) -> Sifted {
+    verdicts.sort_unstable_by_key(|&(seat, verdict)| (seat.number, verdict));
+    let mut sifted = Sifted { kept: Vec::with_capacity(readings.len()), census: Census::default() };
+    for (seat, reading) in readings {
+        let first = verdicts.get(verdicts.partition_point(|(other, _)| other.number < seat.number));
+        match (reading, first.filter(|(other, _)| other.number == seat.number)) {
+            (Err(rejection), _) => rejection.count_in(&mut sifted.census),
+            (Ok(_), Some((_, Verdict::Repeated))) => sifted.census.repeated += 1,
+            (Ok(read), Some(&(_, Verdict::CopyOf(original)))) => {
+                sifted.census.copies += 1;
+                sifted.kept.push(Kept { read, original: Some(original) });
+            }
+            (Ok(read), None) => {
+                sifted.census.originals += 1;
+                sifted.kept.push(Kept { read, original: None });
+            }
+        }
+    }
+    sifted
+}

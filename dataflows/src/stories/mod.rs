@@ -1,0 +1,185 @@
+//! Which events belong together? A story is a centroid of events, one level up and looser.
+//!
+//! A story outlives its events by a quiet gap. When two merge, the older id survives. An event that
+//! grows away from the rest of its story splits off.
+
+use serde::{Deserialize, Serialize};
+use slab::Slab;
+
+use crate::events::centroid::{Centroid, similarity};
+use crate::events::index::{Index, most_similar};
+use crate::events::window::Member;
+use crate::events::{Event, Slot, Tracker};
+use crate::key::{Key, KeyMap, combine};
+use crate::periodic::Period;
+use crate::tuning::Tuning;
+use crate::weights::vector::Probe;
+
+/// Past this many stories, those without a live event are forgotten, the longest quiet first.
+pub const MOST_STORIES: usize = 20_000;
+/// An event is placed again when it has grown by this factor.
+const GROWTH: f32 = 1.25;
+/// A leftover document is compared with this many of its story's largest events.
+const EVENTS_TRIED: usize = 8;
+
+#[derive(Serialize, Deserialize)]
+struct Story {
+    id: Key,
+    began: Period,
+    centroid: Centroid,
+    /// Its live events, each with its slot and id.
+    events: Vec<(Slot, Key)>,
+    /// The stream day of its latest event.
+    day: f64,
+}
+
+/// An event's place in a story, and the centroid that it gave to it.
+#[derive(Serialize, Deserialize)]
+struct Link {
+    story: usize,
+    given: Centroid,
+}
+
+/// The state of the story stage.
+#[derive(Serialize, Deserialize)]
+pub struct Stories {
+    tuning: Tuning,
+    stories: Slab<Story>,
+    links: KeyMap<Link>,
+    by_terms: Index,
+    swept: f64,
+    #[serde(skip)]
+    probe: Probe,
+    #[serde(skip)]
+    scratch: Probe,
+}
+
+impl Stories {
+    pub fn new(tuning: &Tuning) -> Self {
+        let (probe, scratch) = Default::default();
+        let (stories, links) = Default::default();
+        Self { tuning: tuning.clone(), stories, links, by_terms: Index::new(14), swept: 0.0, probe, scratch }
+    }
+
+    /// The id of an event's story. An event that is in none is a story of its own.
+    pub fn story_of(&self, event: &Event) -> Key {
+        self.links.get(&event.id).map_or(combine(event.id, 0), |link| self.stories[link.story].id)
+    }
+
+    /// Finds the story of an event that is new or has grown. Appends to `moved` the other events whose
+    /// story has a new id as a result.
+    pub fn place(&mut self, slot: Slot, event: &Event, period: Period, moved: &mut Vec<Slot>) {
+        if self.links.get(&event.id).is_some_and(|link| event.centroid.mass < GROWTH * link.given.mass) {
+            return;
+        }
+        let mut given = event.centroid.clone();
+        given.tidy();
+        let former = self.withdraw(event.id).filter(|&story| {
+            self.probe.hold(&given.sum);
+            let alone = self.stories[story].centroid.mass < 0.5;
+            alone || self.fit(story, given.scale(self.tuning.story_strictness), None) >= self.tuning.story_split
+        });
+        let mut at = former.unwrap_or_else(|| {
+            let id = combine(event.id, if event.detected == Some(period) { 0 } else { period });
+            self.stories.insert(Story { id, began: period, centroid: Centroid::default(), events: Vec::new(), day: 0.0 })
+        });
+        let story = &mut self.stories[at];
+        story.centroid.add(&given.sum, given.mass, 1.0, &mut self.scratch);
+        story.events.push((slot, event.id));
+        story.day = story.day.max(event.centre());
+        self.links.insert(event.id, Link { story: at, given });
+        while let Some(other) = self.kin_of(at) {
+            at = self.merge(at, other, moved);
+        }
+    }
+
+    /// Takes a merged or growing event out of its story, and returns that.
+    pub fn withdraw(&mut self, event: Key) -> Option<usize> {
+        let link = self.release(event)?;
+        self.stories[link.story].centroid.add(&link.given.sum, link.given.mass, -1.0, &mut self.scratch);
+        Some(link.story)
+    }
+
+    /// Forgets a frozen event. Its story keeps what it said.
+    pub fn freeze(&mut self, event: Key) {
+        self.release(event);
+    }
+
+    fn release(&mut self, event: Key) -> Option<Link> {
+        let link = self.links.remove(&event)?;
+        self.stories[link.story].events.retain(|&(_, id)| id != event);
+        Some(link)
+    }
+
+    /// The similarity to a story of the vector in the probe, which has this `scale` and stream day.
+    fn fit(&self, story: usize, scale: f32, day: Option<f64>) -> f32 {
+        let story = &self.stories[story];
+        let scale = scale * story.centroid.scale(self.tuning.story_strictness);
+        let gap = day.map_or(0.0, |day| (day - story.day).abs() as f32);
+        similarity(&self.probe, &story.centroid.sum, scale, self.tuning.story_lone_term) / (1.0 + gap / self.tuning.story_days)
+    }
+
+    fn kin_of(&mut self, at: usize) -> Option<usize> {
+        self.stories[at].centroid.tidy();
+        let Story { centroid, day, .. } = &self.stories[at];
+        self.by_terms.post(at as u32, &centroid.sum, centroid.length);
+        self.probe.hold(&centroid.sum);
+        let wanted = |other: u32| other as usize != at && self.stories.contains(other as usize);
+        let candidates = self.by_terms.candidates(&centroid.sum, &mut self.scratch, wanted);
+        let scale = centroid.scale(self.tuning.story_strictness);
+        most_similar(candidates.map(|other| (other as usize, self.fit(other as usize, scale, Some(*day)))), self.tuning.story)
+    }
+
+    fn merge(&mut self, a: usize, b: usize, moved: &mut Vec<Slot>) -> usize {
+        let seniority = |story: &Story| (story.began, !story.centroid.mass.to_bits(), story.id);
+        let (kept, gone) = if seniority(&self.stories[a]) < seniority(&self.stories[b]) { (a, b) } else { (b, a) };
+        let gone = self.stories.remove(gone);
+        for (slot, event) in &gone.events {
+            self.links.get_mut(event).expect("a story's events are linked to it").story = kept;
+            moved.push(*slot);
+        }
+        let story = &mut self.stories[kept];
+        story.centroid.add(&gone.centroid.sum, gone.centroid.mass, 1.0, &mut self.scratch);
+        story.events.extend(gone.events);
+        story.day = story.day.max(gone.day);
+        kept
+    }
+
+    /// The event that should take a document which fitted none, but fits a story as a whole.
+    pub fn home_for(&mut self, member: &Member, tracker: &Tracker) -> Option<Slot> {
+        let gist = &member.document.gist;
+        self.probe.hold(gist);
+        let substantial = |story: &Story| story.events.len() > 1 && story.centroid.mass >= self.tuning.leftover_mass;
+        let wanted = |story: u32| self.stories.get(story as usize).is_some_and(substantial);
+        let candidates = self.by_terms.candidates(gist, &mut self.scratch, wanted).map(|story| story as usize);
+        let fits = candidates.map(|story| {
+            let centroid = &self.stories[story].centroid;
+            (story, self.probe.overlap(&centroid.sum).dot / centroid.scale(self.tuning.story_strictness))
+        });
+        let story = &self.stories[most_similar(fits, self.tuning.leftover)?];
+        // An event takes a document from its own time only, so that its dates stay true.
+        let (time, period) = (member.document.time, member.moment.closed.period);
+        let mut events: Vec<_> = story.events.iter().filter_map(|&(slot, _)| Some((slot, tracker.event(slot)?))).collect();
+        events.sort_by_cached_key(|(_, event)| {
+            let before = event.profile[0].first > time && event.profile[0].moment.closed.period > period;
+            (before, std::cmp::Reverse(event.observed))
+        });
+        let fits = events.iter().take(EVENTS_TRIED).map(|&(slot, event)| {
+            let early = (event.profile[0].moment.closed.days - member.moment.closed.days).max(0.0) as f32;
+            (slot, (0.1 + self.probe.overlap(&event.centroid.sum).dot / event.centroid.length) / (1.0 + 10.0 * early))
+        });
+        most_similar(fits, 0.0)
+    }
+
+    /// Once a stream day, forgets the stories that have been quiet for too long.
+    pub fn sweep(&mut self, today: f64) {
+        if today - self.swept < 1.0 && self.stories.len() < 2 * MOST_STORIES.max(self.links.len()) {
+            return;
+        }
+        self.swept = today;
+        let mut days: Vec<_> = self.stories.iter().map(|(_, story)| story.day).collect();
+        days.sort_unstable_by(|a, b| b.total_cmp(a));
+        let horizon = days.get(MOST_STORIES).map_or(f64::MIN, |&day| day).max(today - f64::from(self.tuning.story_gap_days));
+        self.stories.retain(|_, story| !story.events.is_empty() || story.day > horizon && story.centroid.mass > 0.5);
+    }
+}

@@ -1,0 +1,118 @@
+//! Topic models as an operator. A sample of each model interval trains in the background through the
+//! next interval, and its models serve the one after, so training never delays a period.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use timely::dataflow::StreamVec;
+use timely::dataflow::operators::Exchange;
+use timely::dataflow::operators::vec::Broadcast;
+
+use super::TopicModels;
+use crate::analysis::Analysed;
+use crate::key::Key;
+use crate::periodic::{END, PerPeriod, Period};
+use crate::settings::Settings;
+use crate::sift::Census;
+use crate::sift::operator::Sifted;
+
+/// An interval with fewer documents runs on into the next.
+const FEWEST_DOCUMENTS: u64 = 200;
+
+/// The documents with the smallest identities: the same sample in any order of arrival.
+#[derive(Default)]
+struct Sample(BTreeMap<Key, Arc<Analysed>>);
+
+impl Sample {
+    /// Returns whether the document is in the sample so far.
+    fn offer(&mut self, read: &Arc<Analysed>, size: usize) -> bool {
+        if self.0.len() >= size {
+            match self.0.last_entry() {
+                Some(last) if read.identity < *last.key() => last.remove(),
+                _ => return false,
+            };
+        }
+        self.0.insert(read.identity, read.clone());
+        true
+    }
+}
+
+/// The topic stage.
+pub trait LearnTopics<'scope> {
+    /// The models that serve from each period on, on every worker. `first` serves until others do.
+    fn learn_topics(
+        self,
+        census: StreamVec<'scope, Period, Census>,
+        first: Arc<TopicModels>,
+        settings: &Arc<Settings>,
+    ) -> StreamVec<'scope, Period, Arc<TopicModels>>;
+}
+
+impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
+    fn learn_topics(
+        self,
+        census: StreamVec<'scope, Period, Census>,
+        first: Arc<TopicModels>,
+        settings: &Arc<Settings>,
+    ) -> StreamVec<'scope, Period, Arc<TopicModels>> {
+        let leads = self.scope().index() == 0;
+        let size = settings.topics.as_ref().map_or(0, |topics| topics.sample_size);
+        let interval = settings.clock.periods_in(settings.model_interval);
+        // A worker passes on only what makes its own sample, which holds its part of the whole one.
+        let (mut own, mut own_interval) = (Sample::default(), 0);
+        let candidates = self.per_period("SampleTopics", move |period, batches| {
+            if std::mem::replace(&mut own_interval, period / interval) != own_interval {
+                own = Sample::default();
+            }
+            let originals = batches.iter().flat_map(|batch| &batch.kept).filter(|kept| kept.original.is_none());
+            originals.filter(|kept| own.offer(&kept.read, size)).map(|kept| kept.read.clone()).collect()
+        });
+        let mut trainer = Trainer {
+            settings: settings.clone(),
+            interval: None,
+            sample: Sample::default(),
+            documents: 0,
+            serving: first,
+            training: None,
+        };
+        let models = candidates.exchange(|_| 0).per_period_with(census, "LearnTopics", move |period, sampled, census| {
+            if !leads || period == END {
+                return Vec::new();
+            }
+            let models = trainer.begin(period / interval);
+            sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
+            trainer.documents += census.into_iter().sum::<Census>().originals;
+            Vec::from_iter(models)
+        });
+        models.broadcast()
+    }
+}
+
+struct Trainer {
+    settings: Arc<Settings>,
+    interval: Option<u64>,
+    sample: Sample,
+    documents: u64,
+    serving: Arc<TopicModels>,
+    training: Option<JoinHandle<TopicModels>>,
+}
+
+impl Trainer {
+    /// The models that take over, if `interval` is a new one and there are any.
+    fn begin(&mut self, interval: u64) -> Option<Arc<TopicModels>> {
+        match self.interval.replace(interval) {
+            None => Some(self.serving.clone()),
+            Some(last) if last == interval || self.documents < FEWEST_DOCUMENTS => None,
+            Some(_) => {
+                let trained = self.training.take().map(|job| Arc::new(job.join().expect("training does not panic")));
+                self.serving = trained.clone().unwrap_or_else(|| self.serving.clone());
+                let sample: Vec<_> = std::mem::take(&mut self.sample).0.into_values().collect();
+                let (previous, documents) = (self.serving.clone(), std::mem::take(&mut self.documents));
+                let topics = self.settings.topics.clone()?;
+                self.training = Some(std::thread::spawn(move || previous.rebuild(&sample, documents, &topics)));
+                trained
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The constants that decide what is an event. One set serves every corpus; they are gathered here so
+//! that their sensitivity can be measured.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! tuning {
+    ($($(#[$doc:meta])+ $name:ident = $default:expr,)+) => {
+        /// Thresholds and weights. Similarities run from 0 to 1, and days are stream days.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Tuning {
+            $($(#[$doc])+ pub $name: f32,)+
+        }
+
+        impl Default for Tuning {
+            fn default() -> Self {
+                Self { $($name: $default,)+ }
+            }
+        }
+
+        impl Tuning {
+            /// Every constant by name.
+            pub fn entries(&mut self) -> Vec<(&'static str, &mut f32)> {
+                vec![$((stringify!($name), &mut self.$name),)+]
+            }
+        }
+    };
+}
+
+tuning! {
+    /// The days over which a term's recent rate fades by a factor of e.
+    recent_days = 1.0,
+    /// A term is fully hot when the logarithm of its rise is this.
+    hot_log_rise = 2.0,
+    /// And when its log-likelihood ratio is this.
+    hot_surprise = 12.0,
+    /// Added to a term's documents in its rarity.
+    rare_damping = 4.0,
+    /// Added to all documents in a term's rarity.
+    imagined_documents = 200.0,
+    /// What a term gains by always being a name.
+    name_boost = 0.5,
+    /// What a term gains by being hot.
+    heat_boost = 0.5,
+    /// The worth of a weekday or month, against another word.
+    calendar_worth = 0.3,
+    /// The worth of a number.
+    number_worth = 0.6,
+    /// The worth of a use outside the title and the focus.
+    distant_use = 0.3,
+    /// Uses of a term beyond this add nothing.
+    most_uses = 4.0,
+    /// The terms in a gist.
+    gist_terms = 32.0,
+    /// The heat that moves a document's focus from its lead.
+    focus_heat = 0.3,
+    /// The heat that makes a word a rising keyword.
+    keyword_heat = 0.4,
+    /// A burst is at least this many times its usual rate.
+    burst_rise = 2.0,
+    /// And has at least this log-likelihood ratio.
+    burst_surprise = 7.0,
+    /// The days that a document stays in the window.
+    window_days = 7.0,
+    /// The similarity at which two loose documents seed an event.
+    seed = 0.4,
+    /// The similarity at which a document joins an event.
+    join = 0.35,
+    /// The similarity at which two events merge.
+    merge = 0.5,
+    /// The similarity at which a burst's passage joins one of its events.
+    gather = 0.2,
+    /// The cosine to the others that a passage needs to be part of a new event.
+    cohesion = 0.25,
+    /// The share of a burst's documents that must be in no event for them to make a new one.
+    unexplained = 0.4,
+    /// How far an event's similarity moves from its centroid to the mean of its documents.
+    event_strictness = 0.2,
+    /// The worth of the heaviest shared term in an event's similarity.
+    lone_term = 0.8,
+    /// The distance in days that halves an event's similarity.
+    event_days = 10.0,
+    /// The similarity at which two stories merge.
+    story = 0.3,
+    /// The similarity to the rest of its story below which an event splits off.
+    story_split = 0.15,
+    /// As `event_strictness`, for stories.
+    story_strictness = 0.05,
+    /// As `lone_term`, for stories.
+    story_lone_term = 0.9,
+    /// As `event_days`, for stories.
+    story_days = 20.0,
+    /// The days that a story without a live event is remembered.
+    story_gap_days = 30.0,
+    /// The similarity at which a story takes a leftover document.
+    leftover = 0.15,
+    /// The documents that a story needs before it takes leftovers.
+    leftover_mass = 20.0,
+    /// KeyGraph: the cosine to a key document that assigns a document.
+    key_cosine = 0.2,
+    /// KeyGraph: the variance above which a key document is a category, not an event.
+    key_variance = 0.88,
+    /// KeyGraph: the cosine to the centroid below which a document is dropped.
+    key_centroid = 0.25,
+    /// KeyGraph: the share of documents in common that merges two events.
+    key_overlap = 0.3,
+}

@@ -1,0 +1,61 @@
+//! Which words matter in a document? Those that are rare in the stream, names, and those on the rise.
+
+pub mod keywords;
+pub mod operator;
+pub mod rates;
+pub mod vector;
+pub mod vocabulary;
+pub mod weigh;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::vector::Vector;
+use crate::analysis::{Analysed, Analysis, Extent, Word};
+use crate::document::Time;
+use crate::key::Key;
+use crate::topics::Topic;
+
+/// A document with all that events are made from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Weighed {
+    pub identity: Key,
+    pub time: Time,
+    /// The key of its source, or its own identity if it names none or one that supplies much of the stream.
+    pub source: Key,
+    /// The identity of an earlier document that it copies.
+    pub original: Option<Key>,
+    pub read: Arc<Analysed>,
+    pub topic: Option<Arc<Topic>>,
+    /// One for each of its words.
+    pub weights: Vec<WordWeight>,
+    /// Its most telling terms, around its lead or the passage with the most news in it.
+    pub gist: Vector,
+    /// Its nodes in the keyword graph, with their weights.
+    pub keywords: Vec<(Key, f32)>,
+}
+
+impl Weighed {
+    /// Its keywords, if it has any.
+    pub fn graph_nodes(&self) -> Option<Vec<Key>> {
+        (!self.keywords.is_empty()).then(|| self.keywords.iter().map(|&(keyword, _)| keyword).collect())
+    }
+}
+
+/// What the stream knew of a word when its document arrived.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct WordWeight {
+    pub weight: f32,
+    /// The share of documents that had it, before the last day or so.
+    pub usual: f32,
+}
+
+/// What a word counts as: its stem, or the country that it names, so that "US" meets "American".
+#[inline]
+pub fn term_of(word: &Word, analysis: &Analysis) -> Key {
+    match analysis.entities.get(word.entity as usize) {
+        Some(entity) if entity.place.is_some_and(|place| place.extent == Extent::Country) => entity.key,
+        _ => word.stem,
+    }
+}

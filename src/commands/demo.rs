@@ -1,0 +1,54 @@
+//! `groundswell demo`.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use groundswell_dataflows::clock::HOUR;
+use groundswell_dataflows::document::Document;
+use groundswell_dataflows::run::Documents;
+use groundswell_dataflows::settings::Settings;
+use groundswell_dataflows::warm::Prior;
+use indicatif::ProgressBar;
+
+use super::detect::find;
+use crate::invented;
+use crate::options::Workers;
+use crate::output::json::Stamp;
+use crate::output::listing::Listing;
+use crate::output::{count, say, stdout, summary};
+
+/// Find the events in a small invented archive
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  groundswell demo\n  groundswell demo --archive | groundswell watch")]
+pub struct Demo {
+    /// Print the archive itself, as JSON Lines
+    #[arg(long)]
+    archive: bool,
+
+    #[command(flatten)]
+    listing: Listing,
+}
+
+impl Demo {
+    pub fn run(self) -> Result<()> {
+        let (began, documents) = (Instant::now(), invented::archive());
+        if self.archive {
+            let mut out = stdout();
+            for Document { id, time, text, source, .. } in &documents {
+                writeln!(out, "{}", serde_json::json!({"id": id, "time": Stamp(*time), "source": source, "text": text}))?;
+            }
+            return Ok(out.flush()?);
+        }
+        let (settings, workers) = (Settings::new(HOUR), Workers::default().start());
+        let read = format!("invented {}, in which no place, person or event is real", count(documents.len() as u64, "post"));
+        let mut sample = documents.clone();
+        sample.sort_by_cached_key(Document::identity);
+        let (prior, feed) = (Prior::learn(sample, &settings), Arc::new(Documents::new(documents, &settings)));
+        let found = find(feed, &settings, prior, workers, None, ProgressBar::hidden())?;
+        self.listing.print(&found.records)?;
+        say(summary::run(&read, &found.census, found.records.len(), &settings, began));
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! `groundswell detect`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use groundswell_dataflows::chronicle::{Report, Wanted};
+use groundswell_dataflows::describe::Record;
+use groundswell_dataflows::run::{Feed, Job, Sink};
+use groundswell_dataflows::settings::Settings;
+use groundswell_dataflows::sift::Census;
+use groundswell_dataflows::warm::Prior;
+use indicatif::ProgressBar;
+
+use crate::archive::Archive;
+use crate::input::Input;
+use crate::options::MethodOptions;
+use crate::output::assignments::Assignments;
+use crate::output::listing::Listing;
+use crate::output::{progress, say, summary};
+
+/// Find the events in an archive, and list them best first
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  groundswell detect news.jsonl.zst\n  \
+    groundswell detect posts/ --format jsonl --assignments members.tsv > events.jsonl")]
+pub struct Detect {
+    /// Use no knowledge of later documents, as a live run must
+    #[arg(long)]
+    causal: bool,
+
+    #[command(flatten)]
+    input: Input,
+
+    #[command(flatten)]
+    listing: Listing,
+
+    /// Write each document's event and story here, tab-separated
+    #[arg(long, value_name = "FILE")]
+    assignments: Option<PathBuf>,
+
+    #[command(flatten)]
+    method: MethodOptions,
+}
+
+impl Detect {
+    pub fn run(self) -> Result<()> {
+        let began = Instant::now();
+        let (mut settings, workers) = (self.method.settings()?, self.method.workers.start());
+        if let Some(path) = &self.assignments {
+            ensure!(!self.input.includes(path)?, "{} is an input; write the assignments elsewhere", path.display());
+        }
+        let assignments = self.assignments.as_deref().map(Assignments::create).transpose()?;
+        let mut archive = Archive::read(&self.input, workers, &progress::bytes("reading"))?;
+        let (read, documents) = (archive.tally.summary(), archive.tally.documents);
+        if !self.causal {
+            settings.clock.length = self.method.period.unwrap_or_else(|| archive.period());
+        }
+        let sample = std::mem::take(&mut archive.sample);
+        let prior = Prior::learn(if self.causal { Vec::new() } else { sample }, &settings);
+        let (feed, bar) = (archive.into_feed(settings.clock), progress::documents("detecting", documents));
+        let found = find(feed, &settings, prior, workers, assignments, bar)?;
+        self.listing.print(&found.records)?;
+        say(summary::run(&read, &found.census, found.records.len(), &settings, began));
+        Ok(())
+    }
+}
+
+/// The outcome of a whole run.
+pub struct Found {
+    /// Best first.
+    pub records: Vec<Record>,
+    pub census: Census,
+    assignments: Option<Assignments>,
+    bar: ProgressBar,
+}
+
+impl Sink for Found {
+    fn receive(&mut self, _: u64, reports: Vec<Report>) {
+        for report in reports {
+            match (report, &mut self.assignments) {
+                (Report::Event(_, record), _) => self.records.push(*record),
+                (Report::Closed(census), _) => {
+                    self.census += census;
+                    self.bar.inc(census.total());
+                }
+                (Report::Assigned { document, event }, Some(rows)) => {
+                    rows.assign(&document, event).unwrap_or_else(|error| crate::exit_with(&error));
+                }
+                (Report::Reassigned { from, to }, Some(rows)) => rows.reassign(from, to),
+                (_, None) => {}
+            }
+        }
+    }
+}
+
+/// Runs the graph to the end of `feed`, and writes `assignments`.
+pub fn find(
+    feed: Arc<dyn Feed>,
+    settings: &Settings,
+    prior: Prior,
+    workers: usize,
+    assignments: Option<Assignments>,
+    bar: ProgressBar,
+) -> Result<Found> {
+    let wanted = Wanted { changes: false, assignments: assignments.is_some() };
+    let found = Found { records: Vec::new(), census: Census::default(), assignments, bar };
+    let mut found = Job { settings: Arc::new(settings.clone()), prior, wanted, workers }.run(feed, found)?;
+    found.bar.finish_and_clear();
+    found.records.sort_unstable_by(Record::by_rank);
+    found.assignments.take().map(|rows| rows.finish(&found.records)).transpose()?;
+    Ok(found)
+}
