@@ -111,7 +111,8 @@ fn pick<'a>(random: &mut Rng, choices: &'a str) -> &'a str {
 pub fn archive() -> Vec<Document> {
     let (random, mut posts) = (&mut Rng::with_seed(3), Vec::new());
     for _ in 0..DAYS as usize * DAILY_CHATTER {
-        let [opening, deed, thing, spot, other] = [OPENINGS, DEEDS, THINGS, SPOTS, THINGS].map(|choices| pick(random, choices));
+        let [opening, deed, thing, spot, other] =
+            [OPENINGS, DEEDS, THINGS, SPOTS, THINGS].map(|choices| pick(random, choices));
         posts.push((random.i64(0..DAYS * DAY), format!("{opening} {deed} some {thing} and {other} in the {spot}")));
     }
     for event in &PLANTED {
@@ -120,7 +121,8 @@ pub fn archive() -> Vec<Document> {
             let delay = random.i64(0..10 * HOUR).pow(2) / (10 * HOUR);
             let lead = random.choice(event.leads).expect("there are leads");
             let (first, second) = (pick(random, event.details), pick(random, event.details));
-            let text = if first == second { format!("{lead}: {first}") } else { format!("{lead}: {first} and {second}") };
+            let text =
+                if first == second { format!("{lead}: {first}") } else { format!("{lead}: {first} and {second}") };
             posts.push((event.hour * HOUR + delay, text));
         }
     }

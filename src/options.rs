@@ -195,11 +195,16 @@ impl MethodOptions {
             Some(MethodName::Auto) | None if !paper && !thresholds => Method::Auto,
             _ => bail!("--preset paper and the thresholds of Algorithm 1 belong to --method burst"),
         };
-        ensure!(self.keywords.is_none() || settings.method == Method::KeyGraph, "--keywords belongs to --method keygraph");
-        settings.thresholds = ((paper || thresholds) && settings.method == Method::Burst).then(|| self.thresholds.thresholds());
+        ensure!(
+            self.keywords.is_none() || settings.method == Method::KeyGraph,
+            "--keywords belongs to --method keygraph"
+        );
+        settings.thresholds =
+            ((paper || thresholds) && settings.method == Method::Burst).then(|| self.thresholds.thresholds());
         settings.reading = self.reading.settings()?;
         settings.ignored_sources = settings.reading.ignored_words.clone();
-        let mut topics = if settings.thresholds.is_some() && paper { TopicSettings::paper() } else { TopicSettings::default() };
+        let mut topics =
+            if settings.thresholds.is_some() && paper { TopicSettings::paper() } else { TopicSettings::default() };
         if let Some(path) = &self.topics {
             topics.expert = topics_file::read(path, &settings.reading)?;
         }
@@ -224,7 +229,10 @@ impl MethodOptions {
 }
 
 fn amount(text: &str) -> Result<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0).context("expected a number, 0 or more")
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
+        .context("expected a number, 0 or more")
 }
 
 /// Seconds, from text such as `90s`, `10m` or `1d`.
@@ -232,8 +240,10 @@ pub fn span(text: &str) -> Result<Time> {
     if text == "0" {
         return Ok(0);
     }
-    let span: jiff::Span = text.to_lowercase().parse().ok().context("expected a length of time such as 30s, 5m, 1h or 1d")?;
-    let seconds = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok().context("give months and years in days")?;
+    let span: jiff::Span =
+        text.to_lowercase().parse().ok().context("expected a length of time such as 30s, 5m, 1h or 1d")?;
+    let seconds =
+        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok().context("give months and years in days")?;
     ensure!((0..=LONGEST_SPAN).contains(&seconds.as_secs()), "expected between 0 seconds and ten years");
     Ok(seconds.as_secs())
 }

@@ -94,12 +94,16 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
         let mut chronicler = (self.scope().index() == 0).then(|| Chronicler::new(settings));
         let findings = bursts.map(Finding::Burst).concat(communities.map(Finding::Community)).exchange(|_| 0);
         let settings = settings.clone();
-        self.exchange(|_| 0).per_period_with(findings.concat(census.map(Finding::Census)), "Chronicle", move |period, documents, findings| {
-            let Some(chronicler) = &mut chronicler else { return Vec::new() };
-            let mut desk = Desk { settings: &settings, wanted, reports: Vec::new(), changed: Vec::new() };
-            chronicler.close(period, documents, findings, &mut desk);
-            desk.reports
-        })
+        self.exchange(|_| 0).per_period_with(
+            findings.concat(census.map(Finding::Census)),
+            "Chronicle",
+            move |period, documents, findings| {
+                let Some(chronicler) = &mut chronicler else { return Vec::new() };
+                let mut desk = Desk { settings: &settings, wanted, reports: Vec::new(), changed: Vec::new() };
+                chronicler.close(period, documents, findings, &mut desk);
+                desk.reports
+            },
+        )
     }
 }
 
@@ -129,7 +133,14 @@ struct Chronicler {
 impl Chronicler {
     fn new(settings: &Settings) -> Self {
         let (tracker, stories) = (Tracker::new(&settings.tuning), Stories::new(&settings.tuning));
-        Self { tracker, stories, told: KeySet::default(), deadlines: BTreeSet::new(), examined: 0, probe: Probe::default() }
+        Self {
+            tracker,
+            stories,
+            told: KeySet::default(),
+            deadlines: BTreeSet::new(),
+            examined: 0,
+            probe: Probe::default(),
+        }
     }
 
     fn close(&mut self, period: Period, documents: Vec<Arc<Weighed>>, findings: Vec<Finding>, desk: &mut Desk) {
@@ -152,7 +163,14 @@ impl Chronicler {
         desk.reports.extend(census.map(Report::Closed));
     }
 
-    fn find_events(&mut self, period: Period, documents: Vec<Arc<Weighed>>, bursts: &[Burst], communities: &[Community], settings: &Settings) {
+    fn find_events(
+        &mut self,
+        period: Period,
+        documents: Vec<Arc<Weighed>>,
+        bursts: &[Burst],
+        communities: &[Community],
+        settings: &Settings,
+    ) {
         let (tracker, previous) = (&mut self.tracker, self.examined);
         let arrived = if period == END { 0..0 } else { tracker.admit(settings.clock, period, documents) };
         match settings.method {
@@ -162,7 +180,9 @@ impl Chronicler {
                 tracker.gather_bursts(bursts);
                 communities.iter().for_each(|community| tracker.gather_community(community));
             }
-            Method::Burst if settings.thresholds.is_some() => bursts.iter().for_each(|burst| tracker.record_literally(burst)),
+            Method::Burst if settings.thresholds.is_some() => {
+                bursts.iter().for_each(|burst| tracker.record_literally(burst))
+            }
             Method::Burst => tracker.gather_bursts(bursts),
             Method::KeyGraph => {
                 let since = previous.min(period).saturating_sub(settings.graph().window - 1);
@@ -203,20 +223,26 @@ impl Chronicler {
         let mut left = Vec::new();
         while let Some(member) = self.tracker.expire(period == END) {
             let home = member.event.or_else(|| {
-                let home = (desk.settings.method == Method::Auto).then(|| self.stories.home_for(&member, &self.tracker))??;
+                let home =
+                    (desk.settings.method == Method::Auto).then(|| self.stories.home_for(&member, &self.tracker))??;
                 self.tracker.count_in(home, &member);
                 desk.changed.push(home);
                 Some(home)
             });
             left.extend(member.event);
             if let Some(event) = home.filter(|_| desk.wanted.assignments).and_then(|slot| self.tracker.event(slot)) {
-                desk.reports.push(Report::Assigned { document: member.document.read.document.id.clone(), event: event.id });
+                desk.reports
+                    .push(Report::Assigned { document: member.document.read.document.id.clone(), event: event.id });
             }
         }
         let mut frozen: Vec<_> = left.into_iter().filter_map(|slot| Some((slot, self.tracker.freeze(slot)?))).collect();
         let (clock, day) = (desk.settings.clock, desk.settings.clock.periods_in(DAY));
-        if desk.settings.thresholds.is_some() && (period == END || period / day != self.tracker.now().began.period / day) {
-            frozen.extend(self.tracker.freeze_literal((period != END).then(|| period - clock.periods_in(LITERAL_MEMORY))));
+        if desk.settings.thresholds.is_some()
+            && (period == END || period / day != self.tracker.now().began.period / day)
+        {
+            frozen.extend(
+                self.tracker.freeze_literal((period != END).then(|| period - clock.periods_in(LITERAL_MEMORY))),
+            );
         }
         desk.changed.sort_unstable();
         desk.changed.dedup();
@@ -264,6 +290,12 @@ fn report(told: &mut KeySet, record: Record, ended: bool, desk: &mut Desk) {
     if new && ended {
         desk.reports.push(Report::Event(Change::New, Box::new(record.clone())));
     }
-    let change = if ended { Change::Ended } else if new { Change::New } else { Change::Updated };
+    let change = if ended {
+        Change::Ended
+    } else if new {
+        Change::New
+    } else {
+        Change::Updated
+    };
     desk.reports.push(Report::Event(change, Box::new(record)));
 }

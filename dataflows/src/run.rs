@@ -88,7 +88,12 @@ impl Job {
 }
 
 /// Moves documents from `feed` to `input` until the feed ends.
-fn pump(worker: &mut Worker, mut input: InputHandleVec<Period, Document>, probe: &ProbeHandle<Period>, feed: &dyn Feed) {
+fn pump(
+    worker: &mut Worker,
+    mut input: InputHandleVec<Period, Document>,
+    probe: &ProbeHandle<Period>,
+    feed: &dyn Feed,
+) {
     feed.wake(std::thread::current());
     // Documents wait here until no earlier one can come, since the input has one period at a time.
     let mut early = BTreeMap::<Period, Vec<Document>>::new();
@@ -109,7 +114,8 @@ fn pump(worker: &mut Worker, mut input: InputHandleVec<Period, Document>, probe:
         while in_flight.pop_front_if(|(period, _)| !probe.less_equal(period)).is_some() {}
         // The open period cannot pass until it has all its documents, so it does not count.
         let closed = in_flight.iter().filter(|(period, _)| *period < floor);
-        let room = in_flight.len() < PERIODS_IN_FLIGHT && closed.map(|(_, count)| count).sum::<usize>() < DOCUMENTS_IN_FLIGHT;
+        let room =
+            in_flight.len() < PERIODS_IN_FLIGHT && closed.map(|(_, count)| count).sum::<usize>() < DOCUMENTS_IN_FLIGHT;
         let batch = if room { feed.take() } else { Vec::new() };
         if batch.is_empty() && feed.floor() == Some(floor) {
             worker.step_or_park(None);
@@ -128,7 +134,8 @@ impl Documents {
 
     /// Takes `documents` in any order.
     pub fn new(documents: impl IntoIterator<Item = Document>, settings: &Settings) -> Self {
-        let mut dated: Vec<_> = documents.into_iter().map(|document| (settings.clock.period_of(document.time), document)).collect();
+        let mut dated: Vec<_> =
+            documents.into_iter().map(|document| (settings.clock.period_of(document.time), document)).collect();
         dated.sort_by_key(|&(period, _)| std::cmp::Reverse(period));
         Self(Mutex::new(dated))
     }

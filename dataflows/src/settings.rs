@@ -85,7 +85,14 @@ impl Settings {
         match self.method {
             Method::KeyGraph => GraphSettings { window, slide, ..GraphSettings::default() },
             // A rising word may be in any share of the documents, and two such are a phrase worth following.
-            _ => GraphSettings { window, slide, greatest_share: 1.0, least_keywords: 2, least_together: 5, ..GraphSettings::default() },
+            _ => GraphSettings {
+                window,
+                slide,
+                greatest_share: 1.0,
+                least_keywords: 2,
+                least_together: 5,
+                ..GraphSettings::default()
+            },
         }
     }
 }

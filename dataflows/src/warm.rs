@@ -28,7 +28,8 @@ impl Prior {
     pub fn learn(sample: Vec<Document>, settings: &Settings) -> Self {
         let batch = sample.len().div_ceil(rayon::current_num_threads()).max(1);
         let screen = || Screen::new(&settings.reading, &settings.ignored_sources);
-        let read = sample.into_par_iter().with_min_len(batch).map_init(screen, |screen, document| screen.read(document).ok());
+        let read =
+            sample.into_par_iter().with_min_len(batch).map_init(screen, |screen, document| screen.read(document).ok());
         let mut sample: Vec<_> = read.flatten_iter().map(Arc::new).collect();
         let mut seen = KeySet::default();
         sample.retain(|read| seen.insert(fingerprints(read)[0].band));
@@ -36,11 +37,14 @@ impl Prior {
         let (rates, (topics, combinations)) = rayon::join(
             || Rates::warmed(&Numbering::default().number(sample.iter().map(|read| (&**read, true))).counts, documents),
             || {
-                let topics = settings.topics.as_ref().map(|topics| TopicModels::default().rebuild(&sample, documents, topics));
-                let (topics, mut counts) = (topics.unwrap_or_default(), SampleCounts { documents, ..SampleCounts::default() });
+                let topics =
+                    settings.topics.as_ref().map(|topics| TopicModels::default().rebuild(&sample, documents, topics));
+                let (topics, mut counts) =
+                    (topics.unwrap_or_default(), SampleCounts { documents, ..SampleCounts::default() });
                 for read in &sample {
                     let all = subsets(read.analysis.salient(), topics.label(&read.analysis).map(|topic| topic.key));
-                    all.filter(|&(subset, _)| is_telling(subset)).for_each(|(_, key)| *counts.combinations.entry(key).or_default() += 1);
+                    all.filter(|&(subset, _)| is_telling(subset))
+                        .for_each(|(_, key)| *counts.combinations.entry(key).or_default() += 1);
                 }
                 (topics, counts)
             },

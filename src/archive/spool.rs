@@ -60,7 +60,9 @@ impl Spool {
             &Place::File { offset, bytes } => {
                 let (mut bytes, mut file) = (vec![0; bytes], self.file.lock().expect("a panic ends the process"));
                 let file = file.as_mut().expect("the block was written to it");
-                file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).with_context(spill_failed)?;
+                file.seek(SeekFrom::Start(offset))
+                    .and_then(|_| file.read_exact(&mut bytes))
+                    .with_context(spill_failed)?;
                 bytes
             }
         };

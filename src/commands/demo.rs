@@ -37,12 +37,17 @@ impl Demo {
         if self.archive {
             let mut out = stdout();
             for Document { id, time, text, source, .. } in &documents {
-                writeln!(out, "{}", serde_json::json!({"id": id, "time": Stamp(*time), "source": source, "text": text}))?;
+                writeln!(
+                    out,
+                    "{}",
+                    serde_json::json!({"id": id, "time": Stamp(*time), "source": source, "text": text})
+                )?;
             }
             return Ok(out.flush()?);
         }
         let (settings, workers) = (Settings::new(HOUR), Workers::default().start());
-        let read = format!("invented {}, in which no place, person or event is real", count(documents.len() as u64, "post"));
+        let read =
+            format!("invented {}, in which no place, person or event is real", count(documents.len() as u64, "post"));
         let mut sample = documents.clone();
         sample.sort_by_cached_key(Document::identity);
         let (prior, feed) = (Prior::learn(sample, &settings), Arc::new(Documents::new(documents, &settings)));

@@ -32,7 +32,10 @@ impl Read {
     pub fn run(self) -> Result<()> {
         print_for_each_document(&self.input, &mut vec![(); self.workers.start()], |(), document, line| {
             let (id, source, time) = (&document.id, &document.source, Stamp(document.time));
-            serde_json::to_writer(line, &Row { id, time, title: &document.title, text: &document.text, source, url: &document.url })
+            serde_json::to_writer(
+                line,
+                &Row { id, time, title: &document.title, text: &document.text, source, url: &document.url },
+            )
         })
     }
 }

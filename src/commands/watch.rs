@@ -70,18 +70,27 @@ impl Watch {
         let (began, settings) = (Instant::now(), Arc::new(self.method.settings()?));
         let (workers, prior) = (self.method.workers.start(), Prior::learn(Vec::new(), &settings));
         let arrivals = Arc::new(Arrivals::new(settings.clock, self.lateness));
-        let job = Job { settings: settings.clone(), prior, wanted: Wanted { changes: true, assignments: false }, workers };
+        let job =
+            Job { settings: settings.clone(), prior, wanted: Wanted { changes: true, assignments: false }, workers };
         let feed = arrivals.clone();
         let graph = std::thread::spawn(move || job.run(feed, Changes::default()));
-        let tally = self.input.read(&mut [()], &ProgressBar::hidden(), |(), batch| Ok(batch), |batch| {
-            arrivals.push(batch);
-            Ok(())
-        });
+        let tally = self.input.read(
+            &mut [()],
+            &ProgressBar::hidden(),
+            |(), batch| Ok(batch),
+            |batch| {
+                arrivals.push(batch);
+                Ok(())
+            },
+        );
         let late = arrivals.end();
         let changes = graph.join().expect("a panic ends the process")?;
         say(summary::run(&tally?.summary(), &changes.census, changes.events, &settings, began));
         if late > 0 {
-            say(format_args!("{} came late and counted in a later period; --lateness waits longer", count(late, "document")));
+            say(format_args!(
+                "{} came late and counted in a later period; --lateness waits longer",
+                count(late, "document")
+            ));
         }
         Ok(())
     }

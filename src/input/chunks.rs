@@ -59,7 +59,9 @@ impl Chunks {
             ensure!(filled <= MOST_ROW_BYTES, "{}:{first_line}: a row is longer than the limit of 64 MiB", file.name);
             bytes.resize(filled + CHUNK_BYTES, 0);
             let read = file.reader.read(&mut bytes[filled..]).map_err(|error| match error.kind() {
-                ErrorKind::UnexpectedEof => anyhow!("{}: the compressed data ends early; copy or download it again", file.name),
+                ErrorKind::UnexpectedEof => {
+                    anyhow!("{}: the compressed data ends early; copy or download it again", file.name)
+                }
                 _ => anyhow!("{}:{first_line}: cannot read on: {error}", file.name),
             })?;
             bytes.truncate(filled + read);

@@ -21,7 +21,9 @@ pub fn list(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         let before = files.len();
         let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        for entry in
+            entries.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        {
             let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
             files.extend(entry.file_type().is_file().then(|| entry.into_path()));
         }

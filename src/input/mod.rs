@@ -54,7 +54,8 @@ impl Input {
                     Ok((map(state, documents)?, tally))
                 });
                 let waiting = turn.0.lock().expect("a panic ends the process");
-                let mut mine = turn.1.wait_while(waiting, |turn| turn.next != number).expect("a panic ends the process");
+                let mut mine =
+                    turn.1.wait_while(waiting, |turn| turn.next != number).expect("a panic ends the process");
                 mine.take(done);
                 turn.1.notify_all();
                 if mine.failure.is_some() {
@@ -88,7 +89,8 @@ impl<C> Turn<C> {
     {
         self.next += 1;
         if self.failure.is_none() {
-            self.failure = done.and_then(|(result, tally)| self.tally.add(tally).and_then(|()| (self.consume)(result))).err();
+            self.failure =
+                done.and_then(|(result, tally)| self.tally.add(tally).and_then(|()| (self.consume)(result))).err();
         }
     }
 }

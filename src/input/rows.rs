@@ -50,7 +50,9 @@ fn document(line: &[u8], input: &Input) -> Result<Document> {
     let row: Row = serde_json::from_str(std::str::from_utf8(line)?)?;
     let time = match &*row.time {
         "" if input.undated => 0,
-        time => time.parse::<jiff::Timestamp>().with_context(|| format!("`time` is {time:?}, not RFC 3339"))?.as_second(),
+        time => {
+            time.parse::<jiff::Timestamp>().with_context(|| format!("`time` is {time:?}, not RFC 3339"))?.as_second()
+        }
     };
     let plain = |text: String| match strip_markup(&text) {
         Cow::Borrowed(same) if same.len() == text.len() => text,
@@ -78,7 +80,8 @@ fn document(line: &[u8], input: &Input) -> Result<Document> {
 fn given_entities(line: &[u8], field: &str) -> Result<Vec<GivenEntity>> {
     let row: Value = serde_json::from_slice(line)?;
     let entity = |entity: &Value| {
-        let name = entity.as_str().or_else(|| entity["name"].as_str()).with_context(|| format!("{entity} has no `name`"))?;
+        let name =
+            entity.as_str().or_else(|| entity["name"].as_str()).with_context(|| format!("{entity} has no `name`"))?;
         Ok(GivenEntity { name: name.into(), kind: Kind::deserialize(&entity["kind"]).unwrap_or(Kind::Other) })
     };
     row[field].as_array().into_iter().flatten().map(entity).collect()

@@ -21,7 +21,11 @@ pub struct Stamp(pub Time);
 impl Stamp {
     pub fn timestamp(self) -> jiff::Timestamp {
         // The close of the last period of the year 9999 is just out of range.
-        jiff::Timestamp::from_second(self.0).unwrap_or(if self.0 < 0 { jiff::Timestamp::MIN } else { jiff::Timestamp::MAX })
+        jiff::Timestamp::from_second(self.0).unwrap_or(if self.0 < 0 {
+            jiff::Timestamp::MIN
+        } else {
+            jiff::Timestamp::MAX
+        })
     }
 }
 
@@ -143,7 +147,9 @@ impl<'a> EventLine<'a> {
             expected: rounded(record.expected),
             evidence: evidence.clone().map(|quote| &*quote.id).collect(),
             story: Id(record.story),
-            quotes: evidence.map(|it| Quote { time: Stamp(it.time), text: &it.text, source: &it.source, url: &it.url }).collect(),
+            quotes: evidence
+                .map(|it| Quote { time: Stamp(it.time), text: &it.text, source: &it.source, url: &it.url })
+                .collect(),
             profile: profile.map(|at| (Stamp(at.time), at.documents, at.observed, rounded(at.expected))).collect(),
             debug: &record.debug,
         }

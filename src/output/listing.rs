@@ -77,7 +77,12 @@ impl Story<'_> {
 pub fn stories(records: &[Record]) -> Vec<Story<'_>> {
     let mut stories = KeyMap::default();
     for (record, rank) in records.iter().zip(1..) {
-        let story = stories.entry(record.story).or_insert(Story { id: record.story, lead: record, score: 0.0, events: Vec::new() });
+        let story = stories.entry(record.story).or_insert(Story {
+            id: record.story,
+            lead: record,
+            score: 0.0,
+            events: Vec::new(),
+        });
         story.score += record.score;
         story.events.push((record, rank));
     }
@@ -125,7 +130,9 @@ impl Listing {
                 match self.format {
                     Format::Table => table::events(&mut out, events)?,
                     Format::Csv => sheet::events(&mut out, events)?,
-                    Format::Jsonl => events.try_for_each(|(event, rank)| EventLine::ranked(event, rank).write(&mut out))?,
+                    Format::Jsonl => {
+                        events.try_for_each(|(event, rank)| EventLine::ranked(event, rank).write(&mut out))?
+                    }
                 }
             }
             Level::Story => {
@@ -133,8 +140,12 @@ impl Listing {
                 let mut stories = stories.iter().zip(1..).take(top);
                 match self.format {
                     Format::Table => table::stories(&mut out, stories)?,
-                    Format::Csv => sheet::events(&mut out, stories.flat_map(|(story, _)| story.events.iter().copied()))?,
-                    Format::Jsonl => stories.try_for_each(|(story, rank)| write_line(&mut out, &StoryLine::new(story, rank)))?,
+                    Format::Csv => {
+                        sheet::events(&mut out, stories.flat_map(|(story, _)| story.events.iter().copied()))?
+                    }
+                    Format::Jsonl => {
+                        stories.try_for_each(|(story, rank)| write_line(&mut out, &StoryLine::new(story, rank)))?
+                    }
                 }
             }
         }

@@ -3,7 +3,8 @@
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 fn bar(task: &'static str, length: u64, amounts: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{msg:9}} {{wide_bar}} {amounts} {{eta:>4}}")).expect("the template is valid");
+    let style = ProgressStyle::with_template(&format!("{{msg:9}} {{wide_bar}} {amounts} {{eta:>4}}"))
+        .expect("the template is valid");
     ProgressBar::new(length).with_style(style).with_message(task).with_finish(ProgressFinish::AndClear)
 }
 

@@ -7,8 +7,25 @@ use super::listing::Ranked;
 use super::safe;
 
 const COLUMNS: [&str; 19] = [
-    "rank", "id", "score", "headline", "start", "detected", "peak", "end", "entities", "keywords", "topic", "place",
-    "latitude", "longitude", "documents", "observed", "expected", "evidence", "story",
+    "rank",
+    "id",
+    "score",
+    "headline",
+    "start",
+    "detected",
+    "peak",
+    "end",
+    "entities",
+    "keywords",
+    "topic",
+    "place",
+    "latitude",
+    "longitude",
+    "documents",
+    "observed",
+    "expected",
+    "evidence",
+    "story",
 ];
 
 /// One row for each event, under a header. Lists are joined with "; ".

@@ -23,10 +23,14 @@ pub fn run(read: &str, census: &Census, events: usize, settings: &Settings, bega
         (census.ignored, "from ignored sources"),
         (census.unsupported_script, "in an unsupported script without spaces"),
     ];
-    let taken = filters.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("; {} {what}", HumanCount(*number)));
+    let taken = filters
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("; {} {what}", HumanCount(*number)));
     let (found, period) = (count(events as u64, "event"), span(settings.clock.length));
     let seconds = began.elapsed().as_secs_f64();
-    let summary = format!("{read}{}\nfound {found} in {seconds:.2} s, with periods of {period}", String::from_iter(taken));
+    let summary =
+        format!("{read}{}\nfound {found} in {seconds:.2} s, with periods of {period}", String::from_iter(taken));
     if events == 0 { format!("{summary}\n{}", why_nothing(census, settings)) } else { summary }
 }
 
@@ -37,8 +41,12 @@ fn why_nothing(census: &Census, settings: &Settings) -> &'static str {
         _ if census.originals < FEW_DOCUMENTS => {
             "An event needs two sources that report one thing, and these documents are very few. Try a larger archive."
         }
-        Method::Auto => "No two sources report the same thing. Check the text and sources that `groundswell read` shows.",
-        Method::Burst if settings.thresholds.is_some() => "No combination passed the thresholds. Lower --detection-avg or --up-limit.",
+        Method::Auto => {
+            "No two sources report the same thing. Check the text and sources that `groundswell read` shows."
+        }
+        Method::Burst if settings.thresholds.is_some() => {
+            "No combination passed the thresholds. Lower --detection-avg or --up-limit."
+        }
         Method::Burst => "No name rose above its usual rate, which takes some history to know. Try --method auto.",
         Method::KeyGraph => "No keywords recur together often enough. Try a longer --window, or --method auto.",
     }
@@ -46,6 +54,7 @@ fn why_nothing(census: &Census, settings: &Settings) -> &'static str {
 
 /// Seconds as the options spell them.
 pub fn span(seconds: Time) -> String {
-    let (length, unit) = [(DAY, 'd'), (HOUR, 'h'), (60, 'm')].into_iter().find(|(unit, _)| seconds % unit == 0).unwrap_or((1, 's'));
+    let (length, unit) =
+        [(DAY, 'd'), (HOUR, 'h'), (60, 'm')].into_iter().find(|(unit, _)| seconds % unit == 0).unwrap_or((1, 's'));
     format!("{}{unit}", seconds / length)
 }

@@ -45,7 +45,8 @@ fn day(time: Time) -> String {
 
 fn row(rank: String, event: &Record, indent: &str) -> [String; 5] {
     let names: Vec<&str> = event.entities.iter().map(|entity| &*entity.name).take(NAMES).collect();
-    let about = if names.is_empty() { event.keywords[..event.keywords.len().min(NAMES)].join(", ") } else { names.join(", ") };
+    let about =
+        if names.is_empty() { event.keywords[..event.keywords.len().min(NAMES)].join(", ") } else { names.join(", ") };
     let headline = format!("{indent}{}", safe::line(&event.headline));
     [rank, day(event.peak), event.documents.to_string(), headline, safe::line(&about).into()]
 }
@@ -53,7 +54,10 @@ fn row(rank: String, event: &Record, indent: &str) -> [String; 5] {
 fn print(mut out: impl Write, rows: impl Iterator<Item = [String; 5]>) -> io::Result<()> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
-    table.set_width(table.width().unwrap_or(WIDTH)).set_header(["#", "when", "docs", "what happened", "who and where"]).add_rows(rows);
+    table
+        .set_width(table.width().unwrap_or(WIDTH))
+        .set_header(["#", "when", "docs", "what happened", "who and where"])
+        .add_rows(rows);
     for (at, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         if at < 3 {

@@ -41,7 +41,9 @@ impl WholeFile {
     pub fn write(self, content: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let write = || -> Result<()> {
             let draft = self.draft()?;
-            let mut out = BufWriter::new(draft.as_ref().map_or_else(|| File::create(&self.0), |draft| draft.as_file().try_clone())?);
+            let mut out = BufWriter::new(
+                draft.as_ref().map_or_else(|| File::create(&self.0), |draft| draft.as_file().try_clone())?,
+            );
             content(&mut out)?;
             out.flush()?;
             if let Some(draft) = draft {

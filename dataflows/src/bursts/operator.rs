@@ -104,7 +104,12 @@ impl Examiner {
         bursts
     }
 
-    fn by_significance(&mut self, sightings: &mut [Sighting], sample: &SampleCounts, settings: &Settings) -> Vec<Burst> {
+    fn by_significance(
+        &mut self,
+        sightings: &mut [Sighting],
+        sample: &SampleCounts,
+        settings: &Settings,
+    ) -> Vec<Burst> {
         self.timeline.advance(self.pace);
         let mut bursts = Vec::new();
         for sightings in by_combination(sightings) {

@@ -78,7 +78,11 @@ struct Fading {
 
 impl Fading {
     fn at(self, days: f64) -> f64 {
-        if self.count == 0.0 { 0.0 } else { f64::from(self.count * libm::expf((self.as_of - days as f32) / PAST_DAYS as f32)) }
+        if self.count == 0.0 {
+            0.0
+        } else {
+            f64::from(self.count * libm::expf((self.as_of - days as f32) / PAST_DAYS as f32))
+        }
     }
 
     fn add(&mut self, count: f64, days: f64) {
@@ -146,7 +150,8 @@ impl Surges {
         if history.seen.len() < FEWEST_SOURCES || history.seen.last()?.position != now.documents {
             return None;
         }
-        let past = history.past.at(horizon.days) + sample.combinations.get(&combination).map_or(0.0, |&count| count.into());
+        let past =
+            history.past.at(horizon.days) + sample.combinations.get(&combination).map_or(0.0, |&count| count.into());
         let past_total = timeline.past.at(horizon.days) + sample.documents as f64;
         let least_usual = f64::from(sightings[0].least_usual);
         let tests = timeline.windows.iter().filter_map(|start| {

@@ -23,7 +23,8 @@ const CHATTY_PENALTY: f32 = 0.8;
 /// The `most` documents of the evidence whose best sentences are closest to the event's core.
 pub fn most_typical(event: &Event, portrait: &Portrait, probe: &mut Probe, most: usize) -> Vec<Evidence> {
     probe.hold(&portrait.core);
-    let mut quotes: Vec<_> = event.evidence.iter().map(|document| (best_sentence(document, probe), &**document)).collect();
+    let mut quotes: Vec<_> =
+        event.evidence.iter().map(|document| (best_sentence(document, probe), &**document)).collect();
     quotes.sort_by_key(|((merit, _), document)| (!merit.to_bits(), document.time, document.identity));
     let quote = |((_, sentence), weighed): ((f32, &str), &Weighed)| {
         let document = &weighed.read.document;
@@ -51,7 +52,8 @@ fn best_sentence<'a>(weighed: &'a Weighed, core: &Probe) -> (f32, &'a str) {
         covered * bonus * if chatty { CHATTY_PENALTY } else { 1.0 } / (words.len() as f32 + GOOD_LENGTH).sqrt()
     };
     let mut best = (merit(0..body, &document.title, TITLE_BONUS), document.title.as_str());
-    let starts = if analysis.words.len() - body <= BRIEF { &[][..] } else { analysis.sentences.get(1..).unwrap_or_default() };
+    let starts =
+        if analysis.words.len() - body <= BRIEF { &[][..] } else { analysis.sentences.get(1..).unwrap_or_default() };
     let (mut from, mut first_word) = (0, body);
     for to in starts.iter().map(|&start| start as usize).chain([document.text.len()]) {
         let words = analysis.words[first_word..].partition_point(|word| (word.start as usize) < to);
@@ -71,7 +73,8 @@ fn is_chatty(text: &str) -> bool {
 
 /// One line, without the links and the retweet prefix, cut to length.
 fn tidy(sentence: &str) -> String {
-    let words = sentence.split_whitespace().filter(|word| !word.starts_with("http://") && !word.starts_with("https://"));
+    let words =
+        sentence.split_whitespace().filter(|word| !word.starts_with("http://") && !word.starts_with("https://"));
     let mut words = words.skip_while(|word| *word == "RT" || word.starts_with('@') && word.ends_with(':'));
     let mut line = words.by_ref().take(MOST_WORDS).collect::<Vec<_>>().join(" ");
     let limit = line.floor_char_boundary(MOST_WORDS * 16);

@@ -22,7 +22,30 @@ pub fn describe(event: &Event, story: Key, settings: &Settings, probe: &mut Prob
     let timing = timing::Timing::of(event, settings.clock);
     let usual = event.literal.as_ref().map_or_else(|| portrait.usual(), |literal| literal.usual);
     let evidence = headline::most_typical(event, &portrait, probe, QUOTES);
-    let debug = if std::env::var_os("GS_DEBUG").is_none() { String::new() } else { format!("{:?}", (event.centroid.length / event.centroid.mass, portrait.traits.iter().take(12).map(|t| (t.weight, t.share, t.usual, t.named as u8)).collect::<Vec<_>>(), portrait.actors.iter().take(6).map(|a| (a.weight, a.share, a.entity.kind as u8, a.entity.place.map_or(0, |p| p.extent as u8 + 1))).collect::<Vec<_>>(), timing.busiest_reports, timing.busiest_documents)) };
+    let debug = if std::env::var_os("GS_DEBUG").is_none() {
+        String::new()
+    } else {
+        format!(
+            "{:?}",
+            (
+                event.centroid.length / event.centroid.mass,
+                portrait
+                    .traits
+                    .iter()
+                    .take(12)
+                    .map(|t| (t.weight, t.share, t.usual, t.named as u8))
+                    .collect::<Vec<_>>(),
+                portrait
+                    .actors
+                    .iter()
+                    .take(6)
+                    .map(|a| (a.weight, a.share, a.entity.kind as u8, a.entity.place.map_or(0, |p| p.extent as u8 + 1)))
+                    .collect::<Vec<_>>(),
+                timing.busiest_reports,
+                timing.busiest_documents
+            )
+        )
+    };
     Record {
         id: event.id,
         story,

@@ -58,7 +58,8 @@ impl<'a> Portrait<'a> {
     pub fn of(event: &'a Event, probe: &mut Probe) -> Self {
         let core = Vector::unit(&mut event.centroid.sum.0.clone(), TERMS);
         let one = 1.0 / event.evidence.len() as f32;
-        let mut traits: Vec<_> = core.0.iter().map(|&(_, weight)| Trait { weight, usual: 1.0, ..Trait::default() }).collect();
+        let mut traits: Vec<_> =
+            core.0.iter().map(|&(_, weight)| Trait { weight, usual: 1.0, ..Trait::default() }).collect();
         probe.clear();
         core.0.iter().zip(1u8..).for_each(|(&(term, _), number)| *probe.entry(term) = number.into());
         let mut mentions = Vec::new();
@@ -96,11 +97,15 @@ impl<'a> Portrait<'a> {
 
     pub fn entities(&self) -> Vec<Name> {
         let recurring = self.actors.iter().filter(|actor| self.recurs(actor.share));
-        recurring.take(ENTITIES).map(|actor| Name { name: actor.entity.name.clone(), kind: actor.entity.kind }).collect()
+        recurring
+            .take(ENTITIES)
+            .map(|actor| Name { name: actor.entity.name.clone(), kind: actor.entity.kind })
+            .collect()
     }
 
     pub fn keywords(&self) -> Vec<CompactString> {
-        let telling = self.traits.iter().filter(|found| !found.dull && !found.spelling.is_empty() && self.recurs(found.share));
+        let telling =
+            self.traits.iter().filter(|found| !found.dull && !found.spelling.is_empty() && self.recurs(found.share));
         let mut keywords = Vec::new();
         for found in telling {
             let spelling = CompactString::new(found.spelling);
@@ -165,5 +170,8 @@ fn topic(event: &Event) -> Vec<CompactString> {
     topics.sort_by_key(|topic| topic.key);
     let commonest = topics.chunk_by(|a, b| a.key == b.key).max_by_key(|same| same.len());
     // A topic that few of the documents have would mislead.
-    commonest.filter(|same| 3 * same.len() >= event.evidence.len()).map(|same| same[same.len() - 1].words.clone()).unwrap_or_default()
+    commonest
+        .filter(|same| 3 * same.len() >= event.evidence.len())
+        .map(|same| same[same.len() - 1].words.clone())
+        .unwrap_or_default()
 }

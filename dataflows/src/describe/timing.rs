@@ -29,7 +29,8 @@ pub struct Timing {
 impl Timing {
     pub fn of(event: &Event, clock: Clock) -> Self {
         let bins = &event.profile[..];
-        let spells = || bins.chunk_by(|a, b| b.moment.closed.period <= a.moment.closed.period + clock.periods_in(QUIET));
+        let spells =
+            || bins.chunk_by(|a, b| b.moment.closed.period <= a.moment.closed.period + clock.periods_in(QUIET));
         let first = |bins: &[Bin]| bins.iter().map(|bin| bin.first).min().unwrap_or_default();
         let last = |bins: &[Bin]| bins.iter().map(|bin| bin.last).max().unwrap_or_default();
         let periods = match &event.literal {

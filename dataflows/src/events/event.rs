@@ -81,7 +81,8 @@ impl Event {
     pub(super) fn take(&mut self, position: Position, member: &Member, vector: &Vector, scratch: &mut Probe) {
         let (document, today) = (&member.document, member.moment.closed.days as f32);
         self.echoed |= self.sources.first().is_some_and(|&(source, _)| source != document.source);
-        let counted = self.sources.iter().any(|&(source, day)| source == document.source && (today - day).abs() < 0.999);
+        let counted =
+            self.sources.iter().any(|&(source, day)| source == document.source && (today - day).abs() < 0.999);
         let fresh = document.original.is_none() || self.documents == 0;
         if fresh {
             if !counted {
@@ -99,7 +100,8 @@ impl Event {
 
     /// Takes in all of another event but its id.
     pub(super) fn absorb(&mut self, other: &Self, scratch: &mut Probe) {
-        self.echoed |= other.echoed || self.sources.first().map(|first| first.0) != other.sources.first().map(|first| first.0);
+        self.echoed |=
+            other.echoed || self.sources.first().map(|first| first.0) != other.sources.first().map(|first| first.0);
         other.sources.iter().for_each(|&source| self.remember_source(source));
         self.centroid.add(&other.centroid.sum, other.centroid.mass, 1.0, scratch);
         self.days += other.days;

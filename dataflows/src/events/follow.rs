@@ -11,7 +11,8 @@ use super::{Slot, Tracker};
 impl Tracker {
     /// Puts a copy with its original. Returns whether that was possible.
     fn follow_original(&mut self, position: Position, seed: bool) -> bool {
-        let Some(original) = self.window[position].document.original.and_then(|identity| self.window.find(identity)) else {
+        let Some(original) = self.window[position].document.original.and_then(|identity| self.window.find(identity))
+        else {
             return false;
         };
         match self.window[original].event {
@@ -41,13 +42,15 @@ impl Tracker {
         }
         let (document, today) = (&self.window[position].document, self.now.closed.days);
         self.probe.hold(&document.gist);
-        let events = self.by_terms.candidates(&document.gist, &mut self.scratch, |slot| self.events.contains(slot as usize));
+        let events =
+            self.by_terms.candidates(&document.gist, &mut self.scratch, |slot| self.events.contains(slot as usize));
         if let Some(slot) = most_similar(events.map(|slot| (slot, self.fit(slot, 1.0, today))), self.tuning.join) {
             return self.join(position, slot, None);
         }
         let window = &self.window;
         let partners = self.loose.candidates(&document.gist, &mut self.scratch, |id| is_loose(window, id));
-        let partners = partners.map(|id| window.position_of(id)).filter(|&at| window[at].document.source != document.source);
+        let partners =
+            partners.map(|id| window.position_of(id)).filter(|&at| window[at].document.source != document.source);
         match most_similar(partners.map(|at| (at, self.fit_loose(at, 1.0, today))), self.tuning.seed) {
             Some(partner) => self.seed(partner, position),
             None => self.loose.post(Window::id_of(position), &document.gist, 1.0),
@@ -65,7 +68,8 @@ impl Tracker {
 
     fn fit_loose(&self, position: Position, scale: f32, day: f64) -> f32 {
         let member = &self.window[position];
-        similarity(&self.probe, &member.document.gist, scale, self.tuning.lone_term) * self.nearness(day - member.moment.closed.days)
+        similarity(&self.probe, &member.document.gist, scale, self.tuning.lone_term)
+            * self.nearness(day - member.moment.closed.days)
     }
 
     /// Takes into an event the loose documents that came before it was recognisable.

@@ -26,32 +26,43 @@ impl Tracker {
         let mut found: Vec<_> = bursts
             .iter()
             .filter_map(|burst| {
-                let positions: Vec<_> = burst.documents.iter().filter_map(|&identity| self.window.find(identity)).collect();
+                let positions: Vec<_> =
+                    burst.documents.iter().filter_map(|&identity| self.window.find(identity)).collect();
                 let subset = Subset::of(&self.window[*positions.first()?].document, burst.combination)?;
                 Some((subset.size(), burst, positions))
             })
             .collect();
         // A name with its topic or a second name comes first, which keeps its happenings apart.
-        found.sort_by(|a, b| (b.0, b.1.strength.to_bits(), b.1.combination).cmp(&(a.0, a.1.strength.to_bits(), a.1.combination)));
+        found.sort_by(|a, b| {
+            (b.0, b.1.strength.to_bits(), b.1.combination).cmp(&(a.0, a.1.strength.to_bits(), a.1.combination))
+        });
         for (_, burst, positions) in found {
             self.gather(&positions, |document| {
                 let subset = Subset::of(document, burst.combination);
                 let words = document.read.analysis.words.iter().enumerate();
-                words.filter(|(_, word)| subset.is_some_and(|subset| subset.has_entity(word.entity.into()))).map(|(at, _)| at).collect()
+                words
+                    .filter(|(_, word)| subset.is_some_and(|subset| subset.has_entity(word.entity.into())))
+                    .map(|(at, _)| at)
+                    .collect()
             });
         }
     }
 
     /// Gathers the documents that have two or more of a community's rising words.
     pub fn gather_community(&mut self, community: &Community) {
-        let postings = community.keywords.iter().map(|&keyword| self.window.with_keyword(keyword).take(DOCUMENTS_PER_KEYWORD));
+        let postings =
+            community.keywords.iter().map(|&keyword| self.window.with_keyword(keyword).take(DOCUMENTS_PER_KEYWORD));
         let mut positions: Vec<_> = postings.flatten().collect();
         positions.sort_unstable();
-        let positions: Vec<_> = positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]).collect();
+        let positions: Vec<_> =
+            positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]).collect();
         self.gather(&positions, |document| {
             let analysis = &document.read.analysis;
             let words = analysis.words.iter().enumerate();
-            words.filter(|(_, word)| community.keywords.binary_search(&term_of(word, analysis)).is_ok()).map(|(at, _)| at).collect()
+            words
+                .filter(|(_, word)| community.keywords.binary_search(&term_of(word, analysis)).is_ok())
+                .map(|(at, _)| at)
+                .collect()
         });
     }
 
@@ -74,7 +85,8 @@ impl Tracker {
             }
             let passage = member.document.passage(centres(&member.document).into_iter(), &mut self.scratch);
             self.probe.hold(&passage);
-            let fits = hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
+            let fits =
+                hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
             match most_similar(fits, self.tuning.gather) {
                 Some(slot) => self.join(position, slot, Some(&passage)),
                 None => rest.push((position, passage)),
@@ -98,7 +110,8 @@ impl Tracker {
         self.probe.hold(&centroid.sum);
         vectors.retain(|(_, vector)| {
             let products = vector.0.iter().map(|&(term, weight)| weight * (self.probe.weight(term) - weight).max(0.0));
-            let (dot, shared) = products.fold((0.0, 0), |(dot, shared), product| (dot + product, shared + u32::from(product > 1e-4)));
+            let (dot, shared) =
+                products.fold((0.0, 0), |(dot, shared), product| (dot + product, shared + u32::from(product > 1e-4)));
             let others = (centroid.length.powi(2) - 2.0 * dot - 1.0).max(1.0).sqrt();
             shared >= 2 && dot / others >= least
         });

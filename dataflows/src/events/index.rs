@@ -80,7 +80,10 @@ impl Index {
 
 /// The id with the greatest similarity, if any reaches `least`. The first wins a tie.
 pub fn most_similar<T>(scored: impl Iterator<Item = (T, f32)>, least: f32) -> Option<T> {
-    scored.filter(|(_, score)| *score >= least).reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|best| best.0)
+    scored
+        .filter(|(_, score)| *score >= least)
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map(|best| best.0)
 }
 
 #[cfg(test)]

@@ -14,7 +14,8 @@ impl Tracker {
             (Some(&slot), _) => slot,
             (None, Some(&first)) if burst.phase != Phase::Pruned => {
                 let slot = self.open(first, combination);
-                self.events[slot as usize].literal = Some(Literal { combination, usual: burst.usual, spells: Vec::new() });
+                self.events[slot as usize].literal =
+                    Some(Literal { combination, usual: burst.usual, spells: Vec::new() });
                 self.by_combination.insert(combination, slot);
                 slot
             }
@@ -34,9 +35,11 @@ impl Tracker {
     pub fn freeze_literal(&mut self, before: Option<Period>) -> Vec<(Slot, Event)> {
         let due = |event: &Event| {
             let pruned = event.literal.as_ref().and_then(|literal| literal.spells.last()?.1);
-            before.is_none_or(|before| pruned.is_some_and(|pruned| pruned < before) && event.latest < self.window.first())
+            before
+                .is_none_or(|before| pruned.is_some_and(|pruned| pruned < before) && event.latest < self.window.first())
         };
-        let mut slots: Vec<_> = self.by_combination.extract_if(|_, slot| due(&self.events[*slot as usize])).map(|(_, slot)| slot).collect();
+        let mut slots: Vec<_> =
+            self.by_combination.extract_if(|_, slot| due(&self.events[*slot as usize])).map(|(_, slot)| slot).collect();
         slots.sort_unstable();
         slots.into_iter().map(|slot| (slot, self.events.remove(slot as usize))).collect()
     }

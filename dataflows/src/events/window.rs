@@ -61,7 +61,11 @@ impl Window {
         self.first += 1;
         self.by_identity.remove(&member.document.identity);
         for (keyword, _) in &member.document.keywords {
-            if self.by_keyword.get_mut(keyword).is_some_and(|positions| positions.pop_front().is_some() && positions.is_empty()) {
+            if self
+                .by_keyword
+                .get_mut(keyword)
+                .is_some_and(|positions| positions.pop_front().is_some() && positions.is_empty())
+            {
                 self.by_keyword.remove(keyword);
             }
         }

@@ -129,7 +129,8 @@ mod tests {
         judge(second)
     }
 
-    const REPORT: &str = "Ferry capsizes near harbour entrance, dozens missing, coast guard sends divers and helicopters";
+    const REPORT: &str =
+        "Ferry capsizes near harbour entrance, dozens missing, coast guard sends divers and helicopters";
 
     #[test]
     fn identical_rows_and_copies_are_told_apart() {

@@ -81,7 +81,13 @@ impl Stories {
         });
         let mut at = former.unwrap_or_else(|| {
             let id = combine(event.id, if event.detected == Some(period) { 0 } else { period });
-            self.stories.insert(Story { id, began: period, centroid: Centroid::default(), events: Vec::new(), day: 0.0 })
+            self.stories.insert(Story {
+                id,
+                began: period,
+                centroid: Centroid::default(),
+                events: Vec::new(),
+                day: 0.0,
+            })
         });
         let story = &mut self.stories[at];
         story.centroid.add(&given.sum, given.mass, 1.0, &mut self.scratch);
@@ -116,7 +122,8 @@ impl Stories {
         let story = &self.stories[story];
         let scale = scale * story.centroid.scale(self.tuning.story_strictness);
         let gap = day.map_or(0.0, |day| (day - story.day).abs() as f32);
-        similarity(&self.probe, &story.centroid.sum, scale, self.tuning.story_lone_term) / (1.0 + gap / self.tuning.story_days)
+        similarity(&self.probe, &story.centroid.sum, scale, self.tuning.story_lone_term)
+            / (1.0 + gap / self.tuning.story_days)
     }
 
     fn kin_of(&mut self, at: usize) -> Option<usize> {
@@ -127,7 +134,10 @@ impl Stories {
         let wanted = |other: u32| other as usize != at && self.stories.contains(other as usize);
         let candidates = self.by_terms.candidates(&centroid.sum, &mut self.scratch, wanted);
         let scale = centroid.scale(self.tuning.story_strictness);
-        most_similar(candidates.map(|other| (other as usize, self.fit(other as usize, scale, Some(*day)))), self.tuning.story)
+        most_similar(
+            candidates.map(|other| (other as usize, self.fit(other as usize, scale, Some(*day)))),
+            self.tuning.story,
+        )
     }
 
     fn merge(&mut self, a: usize, b: usize, moved: &mut Vec<Slot>) -> usize {
@@ -159,7 +169,8 @@ impl Stories {
         let story = &self.stories[most_similar(fits, self.tuning.leftover)?];
         // An event takes a document from its own time only, so that its dates stay true.
         let (time, period) = (member.document.time, member.moment.closed.period);
-        let mut events: Vec<_> = story.events.iter().filter_map(|&(slot, _)| Some((slot, tracker.event(slot)?))).collect();
+        let mut events: Vec<_> =
+            story.events.iter().filter_map(|&(slot, _)| Some((slot, tracker.event(slot)?))).collect();
         events.sort_by_cached_key(|(_, event)| {
             let before = event.profile[0].first > time && event.profile[0].moment.closed.period > period;
             (before, std::cmp::Reverse(event.observed))
@@ -179,7 +190,8 @@ impl Stories {
         self.swept = today;
         let mut days: Vec<_> = self.stories.iter().map(|(_, story)| story.day).collect();
         days.sort_unstable_by(|a, b| b.total_cmp(a));
-        let horizon = days.get(MOST_STORIES).map_or(f64::MIN, |&day| day).max(today - f64::from(self.tuning.story_gap_days));
+        let horizon =
+            days.get(MOST_STORIES).map_or(f64::MIN, |&day| day).max(today - f64::from(self.tuning.story_gap_days));
         self.stories.retain(|_, story| !story.events.is_empty() || story.day > horizon && story.centroid.mass > 0.5);
     }
 }

@@ -76,15 +76,16 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             serving: first,
             training: None,
         };
-        let models = candidates.exchange(|_| 0).per_period_with(census, "LearnTopics", move |period, sampled, census| {
-            if !leads || period == END {
-                return Vec::new();
-            }
-            let models = trainer.begin(period / interval);
-            sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
-            trainer.documents += census.into_iter().sum::<Census>().originals;
-            Vec::from_iter(models)
-        });
+        let models =
+            candidates.exchange(|_| 0).per_period_with(census, "LearnTopics", move |period, sampled, census| {
+                if !leads || period == END {
+                    return Vec::new();
+                }
+                let models = trainer.begin(period / interval);
+                sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
+                trainer.documents += census.into_iter().sum::<Census>().originals;
+                Vec::from_iter(models)
+            });
         models.broadcast()
     }
 }

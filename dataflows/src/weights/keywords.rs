@@ -93,6 +93,7 @@ fn phrases_and_entities(analysis: &Analysis, words: Numbered) -> Vec<(Key, f32)>
     let mut keywords = phrases(analysis, words, |word| word.marks.contains(Marks::NOMINAL) && common(word));
     keywords.extend(phrases(analysis, words, |word| word.marks.contains(Marks::MONEY)));
     let named = analysis.words.iter().zip(words.word_rates());
-    keywords.extend(named.filter_map(|(word, rate)| Some((analysis.entities.get(word.entity as usize)?.key, rate.weight))));
+    keywords
+        .extend(named.filter_map(|(word, rate)| Some((analysis.entities.get(word.entity as usize)?.key, rate.weight))));
     keywords
 }

@@ -64,10 +64,14 @@ impl<'scope> Weigh<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             .map(|batch| News::Terms { counts: batch.counts.clone(), documents: batch.sifted.census.originals });
         let settings = settings.clone();
         let mut weigher = Weigher { pace: Pace::default(), rates, topics: Arc::default(), scales: Scales::default() };
-        batches.per_period_with(terms.broadcast().concat(topics.map(News::Topics)), "Weigh", move |period, batches, news| {
-            weigher.learn(period, &news, &settings);
-            batches.iter().flat_map(|batch| weigher.weigh(batch, &settings)).collect()
-        })
+        batches.per_period_with(
+            terms.broadcast().concat(topics.map(News::Topics)),
+            "Weigh",
+            move |period, batches, news| {
+                weigher.learn(period, &news, &settings);
+                batches.iter().flat_map(|batch| weigher.weigh(batch, &settings)).collect()
+            },
+        )
     }
 }
 

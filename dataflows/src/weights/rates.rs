@@ -117,7 +117,8 @@ impl Rates {
         let (recent, lasting) = self.in_documents(counts);
         let (all_recent, all) = self.in_documents(self.documents);
         // With no past, both sides are the recent share and nothing has risen.
-        let usual = ((lasting - recent).max(0.0) + 0.5 + recent / all_recent.max(1.0)) / (all - all_recent + 1.0).max(1.0);
+        let usual =
+            ((lasting - recent).max(0.0) + 0.5 + recent / all_recent.max(1.0)) / (all - all_recent + 1.0).max(1.0);
         let expected = usual.min(1.0) * all_recent;
         let heat = if recent > 2.0 && recent > 1.5 * expected {
             let sharp = libm::log(recent / expected) / f64::from(tuning.hot_log_rise);
@@ -128,7 +129,8 @@ impl Rates {
         };
         let as_name = counts.as_name as f32 / counts.lasting.max(1) as f32;
         // Words too rare to have met again say little of what a document shares with others.
-        let rarity = libm::logf(1.0 + (all as f32 + tuning.imagined_documents) / (lasting as f32 + tuning.rare_damping));
+        let rarity =
+            libm::logf(1.0 + (all as f32 + tuning.imagined_documents) / (lasting as f32 + tuning.rare_damping));
         let weight = rarity * (1.0 + tuning.name_boost * as_name) * (1.0 + tuning.heat_boost * heat);
         let dominant = lasting > DOMINANT_SHARE * all && lasting > DOMINANT_DOCUMENTS.min(0.9 * all);
         TermRate { weight, usual: usual.min(1.0) as f32, heat, as_name, dominant }

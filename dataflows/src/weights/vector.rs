@@ -138,7 +138,8 @@ impl Probe {
             *weight += factor * std::mem::take(&mut self.slots[at].1);
         }
         if factor > 0.0 {
-            sum.0.extend(self.terms().filter(|&(_, weight)| weight > 0.0).map(|(term, weight)| (term, factor * weight)));
+            sum.0
+                .extend(self.terms().filter(|&(_, weight)| weight > 0.0).map(|(term, weight)| (term, factor * weight)));
         } else {
             sum.0.retain(|&(_, weight)| weight > 1e-4);
         }
