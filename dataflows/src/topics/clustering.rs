@@ -1,5 +1,7 @@
 //! Nested clusterings of a model's topics, and the choice among them (sections 3.2.3 and 3.3 of Vavliakis et al.).
 
+use std::collections::BTreeMap;
+
 use super::betweenness::{self, Edge, components};
 use super::settings::Clustering;
 
@@ -36,7 +38,7 @@ pub fn links(topics: &[Leading]) -> Vec<Link> {
         .flat_map(|(words, topic)| words.iter().map(move |&(word, n)| (word, topic, n)))
         .collect();
     uses.sort_unstable();
-    let mut pairs = std::collections::BTreeMap::<Edge, (u32, f64)>::new();
+    let mut pairs = BTreeMap::<Edge, (u32, f64)>::new();
     for users in uses.chunk_by(|a, b| a.0 == b.0) {
         for (place, &(_, first, here)) in users.iter().enumerate() {
             for &(_, second, there) in &users[place + 1..] {
@@ -91,10 +93,10 @@ fn join_nearest(topics: usize, mut links: Vec<Link>) -> Vec<Level> {
     levels
 }
 
-/// The index of the last level before one in which a topic has under `least` similarity to its cluster.
+/// The index of the last level before one that joins clusters of under `least` similarity.
 pub fn choose(levels: &[Level], least: f32, mut similarity: impl FnMut(usize, usize) -> f32) -> usize {
-    let sound = |level: &&Level| level.similarities(&mut similarity).into_iter().all(|within| within >= least);
-    levels[1..].iter().take_while(sound).count()
+    let sound = |pair: &&[Level]| pair[1].weakest_join(&pair[0], &mut similarity).is_none_or(|join| join >= least);
+    levels.windows(2).take_while(sound).count()
 }
 
 impl Level {
@@ -112,19 +114,29 @@ impl Level {
         (0..self.cluster_of.len()).filter(move |&topic| self.cluster_of[topic] as usize == cluster)
     }
 
-    /// For each topic that is not alone, its mean similarity to the rest of its cluster. A mean over the whole cluster
-    /// would hide one stranger among many alike.
-    pub fn similarities(&self, mut similarity: impl FnMut(usize, usize) -> f32) -> Vec<f32> {
-        let mut sums = vec![(0.0, 0.0); self.cluster_of.len()];
-        for (second, &cluster) in self.cluster_of.iter().enumerate() {
-            for first in self.members(cluster as usize).take_while(|&first| first < second) {
-                let alike = similarity(first, second);
-                for topic in [first, second] {
-                    sums[topic] = (sums[topic].0 + alike, sums[topic].1 + 1.0);
-                }
+    /// The pairs of topics that share a cluster, the lesser first.
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        let earlier = move |b: usize| self.members(self.cluster_of[b] as usize).take_while(move |&a| a < b);
+        (0..self.cluster_of.len()).flat_map(move |b| earlier(b).map(move |a| (a, b)))
+    }
+
+    /// The mean similarity of topics that share a cluster, if any do.
+    pub fn mean_similarity(&self, mut similarity: impl FnMut(usize, usize) -> f32) -> Option<f32> {
+        let all: Vec<f32> = self.pairs().map(|(a, b)| similarity(a, b)).collect();
+        (!all.is_empty()).then(|| mean(&all))
+    }
+
+    /// The least similarity of two clusters of a `finer` level that this one joins, as the mean over pairs with a
+    /// topic from each. A mean within the joined cluster would stay high when two tight but unrelated ones meet.
+    pub fn weakest_join(&self, finer: &Self, mut similarity: impl FnMut(usize, usize) -> f32) -> Option<f32> {
+        let mut joins = BTreeMap::<Edge, Vec<f32>>::new();
+        for (a, b) in self.pairs() {
+            let (first, second) = (finer.cluster_of[a], finer.cluster_of[b]);
+            if first != second {
+                joins.entry([first.min(second), first.max(second)]).or_default().push(similarity(a, b));
             }
         }
-        sums.into_iter().filter(|&(_, others)| others > 0.0).map(|(sum, others)| sum / others).collect()
+        joins.values().map(|across| mean(across)).reduce(f32::min)
     }
 
     /// Shared words between topics of the same cluster, and between topics of different clusters.
@@ -132,4 +144,8 @@ impl Level {
         let shared = |within| links.iter().filter(|link| self.holds(link) == within).map(|link| link.shared).sum();
         (shared(true), shared(false))
     }
+}
+
+fn mean(values: &[f32]) -> f32 {
+    values.iter().sum::<f32>() / values.len() as f32
 }

@@ -38,7 +38,7 @@ pub struct TopicSettings {
     pub entity_models: usize,
     pub clustering: Clustering,
     pub measure: Measure,
-    /// Topics merge while each stays this similar to its cluster. By default, [`Measure::least_similarity`].
+    /// Clusters merge while they are this similar. By default, [`Measure::least_similarity`].
     pub least_similarity: Option<f32>,
     /// Word lists that replace the learned topics, at most [`MAX_TOPICS`].
     pub expert: Vec<ExpertTopic>,
@@ -78,7 +78,7 @@ impl Measure {
     /// The similarity from which topics say the same thing. The measures have different scales.
     pub fn least_similarity(self) -> f32 {
         match self {
-            Self::Documents => 0.55,
+            Self::Documents => 0.5,
             Self::Distributional => 0.25,
         }
     }
@@ -130,7 +130,7 @@ impl TopicSettings {
         }
     }
 
-    /// The similarity that every topic must keep to its cluster.
+    /// The similarity that clusters need to merge.
     pub fn similarity_threshold(&self) -> f32 {
         self.least_similarity.unwrap_or(self.measure.least_similarity())
     }

@@ -52,11 +52,13 @@ pub struct Point {
     pub chosen: bool,
 }
 
-/// The similarity of topics to the rest of their clusters.
+/// The similarity of topics within clusters.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Within {
+    /// Over all pairs of topics that share a cluster.
     pub mean: f32,
-    pub least: f32,
+    /// Between the clusters that this point joins, which decides whether it is reached.
+    pub join: f32,
 }
 
 impl Survey {
@@ -84,11 +86,12 @@ impl Survey {
 
         let point = |(index, level): (usize, &Level)| {
             let (cohesion, separation) = level.cohesion_and_separation(&learned.links);
+            let finer = &learned.levels[index.saturating_sub(1)];
             Point {
                 clusters: level.clusters,
                 cut: level.cut,
-                document_similarity: Within::new(&level.similarities(&mut by_documents)),
-                distributional_similarity: Within::new(&level.similarities(&mut by_contexts)),
+                document_similarity: Within::new(level, finer, &mut by_documents),
+                distributional_similarity: Within::new(level, finer, &mut by_contexts),
                 cohesion,
                 separation,
                 chosen: index == chosen,
@@ -111,8 +114,7 @@ impl Survey {
 }
 
 impl Within {
-    fn new(similarities: &[f32]) -> Option<Self> {
-        let least = similarities.iter().copied().reduce(f32::min)?;
-        Some(Self { mean: similarities.iter().sum::<f32>() / similarities.len() as f32, least })
+    fn new(level: &Level, finer: &Level, mut similarity: impl FnMut(usize, usize) -> f32) -> Option<Self> {
+        Some(Self { mean: level.mean_similarity(&mut similarity)?, join: level.weakest_join(finer, similarity)? })
     }
 }

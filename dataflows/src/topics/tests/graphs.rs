@@ -122,6 +122,6 @@ fn both_methods_stop_merging_where_similarity_falls() {
     for method in [Clustering::Graph, Clustering::SingleLink] {
         let levels = levels(method, 4, &links(&topics));
         let chosen = |least| &levels[choose(&levels, least, |a, b| if a / 2 == b / 2 { 0.9 } else { 0.1 })].cluster_of;
-        assert_eq!([chosen(0.95), chosen(0.5), chosen(0.3)], [&[0, 1, 2, 3], &[0, 0, 1, 1], &[0, 0, 0, 0]]);
+        assert_eq!([chosen(0.95), chosen(0.2), chosen(0.05)], [&[0, 1, 2, 3], &[0, 0, 1, 1], &[0, 0, 0, 0]]);
     }
 }
