@@ -78,7 +78,7 @@ impl Measure {
     /// The similarity from which topics say the same thing. The measures have different scales.
     pub fn least_similarity(self) -> f32 {
         match self {
-            Self::Documents => 0.5,
+            Self::Documents => 0.45,
             Self::Distributional => 0.25,
         }
     }

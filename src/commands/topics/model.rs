@@ -31,7 +31,7 @@ pub struct ModelOptions {
     #[arg(long, value_enum)]
     measure: Option<MeasureName>,
 
-    /// Merge clusters while they are this similar [default: 0.5 by documents, 0.25 distributional]
+    /// Merge clusters while they are this similar [default: 0.45 by documents, 0.25 distributional]
     #[arg(long, value_name = "0..1", value_parser = fraction)]
     similarity: Option<f32>,
 }
