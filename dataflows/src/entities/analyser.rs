@@ -71,7 +71,7 @@ impl Analyser {
             words: words::content_words(page, &mut self.terms, &self.spans, &mut self.words),
             entities,
             sentences: sentences[in_title..].iter().map(|sentence| all[sentence.start].start).collect(),
-            tokens: all.iter().filter(|token| token.is(Traits::WORD)).count() as u32,
+            tokens: self.tokens.count(Traits::WORD),
             links: *links,
             unsupported_script: *unspaced_bytes > 0 && *unspaced_bytes > spaced_bytes(),
         }
@@ -97,7 +97,8 @@ impl Analyser {
 
     /// The key that a word has in [`Word::stem`]: in the language that is set, or else in English or a name.
     pub fn stem_of(&mut self, word: &str) -> Key {
-        let (word, term) = (word.trim(), self.terms.find(word.trim()));
+        let word = word.trim();
+let term = self.terms.find(word, 0..word.len());
         match self.language.filter(|_| Language::of_script(word) == Language::English) {
             Some(language) if language != Language::English => self.terms.stem_in(language, term, word),
             _ => self.terms[term].stem,

@@ -8,7 +8,7 @@ use super::gazetteer::{Category, Listing, listings, name_key};
 use super::{Page, Span};
 use crate::analysis::Kind;
 use crate::key::Key;
-use crate::text::{Terms, Token, Traits};
+use crate::text::{Position, Terms, Token, Traits};
 
 /// What a span names.
 #[derive(Clone)]
@@ -50,7 +50,7 @@ impl Naming {
         let words = &page.tokens[self.core.clone()];
         let mut name = CompactString::default();
         for (at, token) in self.core.clone().zip(words) {
-            if at > self.core.start && page.tokens[at - 1].end < token.start {
+            if at > self.core.start && (page.tokens[at - 1].end < token.start || token.position.contains(Position::HASHTAG)) {
                 name.push(' ');
             }
             let spelling = page.spelling(at..at + 1);

@@ -45,7 +45,7 @@ pub(super) struct Profile([[i8; HIDDEN]; WINDOW]);
 pub struct Network {
     layers: Box<Layers>,
     /// `layers.settings` on the scale of profiles.
-    settings: [[i16; HIDDEN]; SETTINGS],
+    settings: [[i8; HIDDEN]; SETTINGS],
     features: Table<'static, [i8; EMBEDDING]>,
 }
 
@@ -57,54 +57,88 @@ impl Network {
     pub fn read(bytes: &'static [u8]) -> Network {
         let (features, rest) = Table::read(bytes);
         let layers: Box<Layers> = Box::new(bytemuck::pod_read_unaligned(rest));
-        let settings = layers.settings.map(|row| row.map(|weight| (weight * PROFILE_SCALE).round() as i16));
+        let settings = layers.settings.map(|row| row.map(|weight| round_to_byte(weight * PROFILE_SCALE)));
         Network { layers, settings, features }
     }
 
+    // These two are written as plain loops, so that they inline into the caller's choice of SIMD instructions.
     #[inline(always)]
     pub(super) fn profile(&self, features: &Features) -> Profile {
         let mut sums = [0i16; EMBEDDING];
-        for row in features.keys.iter().filter_map(|(_, key)| self.features.get(*key)) {
-            sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += i16::from(weight));
+        for (_, key) in &features.keys {
+            if let Some(row) = self.features.get(*key) {
+                add_bytes(&mut sums, &row);
+            }
         }
-        let mut embedding = sums.map(|sum| f32::from(sum) / FEATURE_SCALE);
+        let mut embedding = [0.0; EMBEDDING];
+        for unit in 0..EMBEDDING {
+            embedding[unit] = f32::from(sums[unit]) / FEATURE_SCALE;
+        }
         if let Some(vector) = &features.vector {
             add_product(&mut embedding, &vector_input(vector), &self.layers.vector);
         }
-        embedding.iter_mut().for_each(|value| *value = value.max(0.0) * PROFILE_SCALE);
+        let (mut active, mut count) = ([0; EMBEDDING], 0);
+        for (unit, value) in embedding.iter().enumerate() {
+            active[count] = unit;
+            count += usize::from(*value > 0.0);
+        }
         let mut profile = Profile([[0; HIDDEN]; WINDOW]);
-        for (shares, matrix) in profile.0.iter_mut().zip(&self.layers.window) {
-            let mut exact = [0.0; HIDDEN];
-            add_product(&mut exact, &embedding, matrix);
-            shares.iter_mut().zip(exact).for_each(|(share, exact)| *share = round_to_byte(exact));
+        for place in 0..WINDOW {
+            let mut shares = [0.0; HIDDEN];
+            for &unit in &active[..count] {
+                add_scaled(&mut shares, embedding[unit] * PROFILE_SCALE, &self.layers.window[place][unit]);
+            }
+            for (rounded, share) in profile.0[place].iter_mut().zip(&shares) {
+                *rounded = round_to_byte(*share);
+            }
         }
         profile
     }
 
     /// The score of each label for the token in the middle of a window.
     #[inline(always)]
-    pub(super) fn score(&self, window: [&Profile; WINDOW], setting: Setting) -> [f32; LABELS] {
-        let [case, edges, phrase] = setting.map(|feature| &self.settings[usize::from(feature)]);
-        let mut hidden = [0.0; HIDDEN];
-        for (unit, value) in hidden.iter_mut().enumerate() {
-            let shares: i16 = (0..WINDOW).map(|place| i16::from(window[place].0[place][unit])).sum();
-            *value = f32::from((shares + case[unit] + edges[unit] + phrase[unit]).max(0)) * (1.0 / PROFILE_SCALE);
+    pub(super) fn score(&self, profiles: &[Profile], window: &[u32], setting: Setting) -> [f32; LABELS] {
+        let mut hidden = [0; HIDDEN];
+        for feature in setting {
+            add_bytes(&mut hidden, &self.settings[usize::from(feature)]);
+        }
+        for place in 0..WINDOW {
+            add_bytes(&mut hidden, &profiles[window[place] as usize].0[place]);
+        }
+        let mut active = [0.0; HIDDEN];
+        for unit in 0..HIDDEN {
+            active[unit] = f32::from(hidden[unit].max(0)) * (1.0 / PROFILE_SCALE);
         }
         // Four running sums, because one would wait for each addition in turn.
-        let mut sums = [self.layers.bias, [0.0; LABELS], [0.0; LABELS], [0.0; LABELS]];
-        for (values, rows) in hidden.as_chunks::<4>().0.iter().zip(self.layers.output.as_chunks::<4>().0) {
-            for lane in 0..4 {
-                add_scaled(&mut sums[lane], values[lane], &rows[lane]);
-            }
+        let (mut first, mut second, mut third, mut fourth) = (self.layers.bias, [0.0; LABELS], [0.0; LABELS], [0.0; LABELS]);
+        for unit in 0..HIDDEN / 4 {
+            add_scaled(&mut first, active[4 * unit], &self.layers.output[4 * unit]);
+            add_scaled(&mut second, active[4 * unit + 1], &self.layers.output[4 * unit + 1]);
+            add_scaled(&mut third, active[4 * unit + 2], &self.layers.output[4 * unit + 2]);
+            add_scaled(&mut fourth, active[4 * unit + 3], &self.layers.output[4 * unit + 3]);
         }
-        std::array::from_fn(|label| (sums[0][label] + sums[1][label]) + (sums[2][label] + sums[3][label]))
+        for label in 0..LABELS {
+            first[label] = (first[label] + second[label]) + (third[label] + fourth[label]);
+        }
+        first
+    }
+}
+
+#[inline(always)]
+fn add_bytes<const N: usize>(sums: &mut [i16; N], row: &[i8; N]) {
+    for index in 0..N {
+        sums[index] += i16::from(row[index]);
     }
 }
 
 /// A word vector as the network takes it.
 #[inline(always)]
 pub fn vector_input(vector: &Vector) -> [f32; DIMENSIONS] {
-    vector.map(|component| f32::from(component) / 48.0)
+    let mut input = [0.0; DIMENSIONS];
+    for index in 0..DIMENSIONS {
+        input[index] = f32::from(vector[index]) / 48.0;
+    }
+    input
 }
 
 /// Adds the product of a row vector and a matrix.

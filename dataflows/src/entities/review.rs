@@ -17,6 +17,7 @@ pub(super) struct Reviewer {
 impl Reviewer {
     /// Drops false names, and extends the true ones to their other occurrences.
     pub fn review(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
+        spans.iter_mut().for_each(|span| trim_titles(span, page.tokens));
         spans.retain(|span| is_plausible(span, page, terms));
         if page.sentences.len() > 1 && !spans.is_empty() {
             self.spread(page, terms, spans);
@@ -43,6 +44,12 @@ impl Reviewer {
         if spans.len() > tagged {
             spans.sort_by_key(|span| span.tokens.start);
         }
+    }
+}
+
+fn trim_titles(span: &mut Span, tokens: &[Token]) {
+    while span.kind == Kind::Person && span.tokens.len() > 1 && tokens[span.tokens.start].is(Traits::TITLE) {
+        span.tokens.start += 1;
     }
 }
 

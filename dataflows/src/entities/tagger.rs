@@ -1,5 +1,6 @@
 //! Finds the names of English text with the trained model.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::candidates::{Setting, Stretches};
@@ -7,6 +8,7 @@ use super::features::Features;
 use super::network::{LABELS, Network, Profile, WINDOW};
 use super::{Page, Span};
 use crate::analysis::Kind;
+use crate::key::{KeyMap, combine};
 use crate::text::Terms;
 
 /// The kinds, in the order of their labels.
@@ -22,28 +24,43 @@ pub const ONLY: usize = 12;
 
 /// 320 bytes each.
 const MOST_PROFILES: usize = 1 << 17;
+/// Stretches are scored together, up to about this many tokens, so that their memory reads overlap.
+const BATCH: usize = 1024;
+const UNKNOWN: u32 = u32::MAX;
 
 pub(super) struct Tagger {
     network: &'static Network,
     simd: pulp::Arch,
-    /// For each term, one more than the index of its profile, or 0.
+    /// For each term, the index of its profile.
     profile_of: Vec<u32>,
+    /// The profiles of numbers and marks, which many spellings share, by their features.
+    shared: KeyMap<u32>,
     profiles: Vec<Profile>,
+    batch: Batch,
+}
+
+#[derive(Default)]
+struct Batch {
+    stretches: Vec<Range<usize>>,
+    /// One for each token of each stretch.
     settings: Vec<Setting>,
-    window: Vec<u32>,
-    /// For each token, the start and kind of the name that the best path ends there, if any.
+    scores: Vec<[f32; LABELS]>,
+    /// The tokens in the window of each stretch, and their profiles.
+    window: Vec<usize>,
+    profiles: Vec<u32>,
     endings: Vec<Option<(usize, Kind)>>,
 }
 
 impl Tagger {
     pub fn new(network: &'static Network) -> Self {
-        let (profile_of, profiles, settings, window, endings) = Default::default();
-        Tagger { network, simd: pulp::Arch::new(), profile_of, profiles, settings, window, endings }
+        let (profile_of, shared, profiles, batch) = Default::default();
+        Tagger { network, simd: pulp::Arch::new(), profile_of, shared, profiles, batch }
     }
 
     /// Must be called whenever the terms are emptied.
     pub fn forget(&mut self) {
         self.profile_of.clear();
+        self.shared.clear();
         self.profiles.clear();
     }
 
@@ -51,75 +68,116 @@ impl Tagger {
     pub fn find(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
         for sentence in page.sentences {
             let Some(mut stretches) = Stretches::new(page.tokens, sentence.clone(), terms) else { continue };
-            while let Some(stretch) = stretches.next(&mut self.settings) {
-                if self.profiles.len() >= MOST_PROFILES {
-                    self.forget();
+            while let Some(stretch) = stretches.next(&mut self.batch.settings) {
+                self.batch.window.extend(window(&stretch, sentence));
+                self.batch.stretches.push(stretch);
+                if self.batch.window.len() >= BATCH {
+                    self.tag_batch(page, terms, spans);
                 }
-                self.window.clear();
-                for at in window(&stretch, sentence) {
-                    let profile = self.profile(page, terms, at);
-                    self.window.push(profile);
-                }
-                self.simd.dispatch(
-                    #[inline(always)]
-                    || self.decode(),
-                );
-                self.trace_back(stretch, spans);
             }
         }
+        self.tag_batch(page, terms, spans);
     }
 
-    #[inline]
-    fn profile(&mut self, page: Page, terms: &Terms, at: usize) -> u32 {
-        match self.profile_of.get(page.tokens[at].term as usize) {
-            Some(&known) if known > 0 => known - 1,
-            _ => self.add_profile(page, terms, at),
+    fn tag_batch(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
+        if self.profiles.len() >= MOST_PROFILES {
+            self.forget();
         }
+        self.profile_of.resize(terms.count(), UNKNOWN);
+        self.batch.profiles.clear();
+        for &at in &self.batch.window {
+            self.batch.profiles.push(self.profile_of[page.tokens[at].term as usize]);
+        }
+        let simd = self.simd;
+simd.dispatch(Scoring { tagger: self, page, terms });
+        let Batch { stretches, settings, scores, window, endings, .. } = &mut self.batch;
+        let mut rest = &scores[..];
+        for stretch in stretches.drain(..) {
+            let own;
+            (own, rest) = rest.split_at(stretch.len());
+            decode(own, stretch.start, endings, spans);
+        }
+        settings.clear();
+        scores.clear();
+        window.clear();
     }
 
-    #[cold]
+    #[inline(always)]
     fn add_profile(&mut self, page: Page, terms: &Terms, at: usize) -> u32 {
         let term = page.tokens[at].term;
-        let features = Features::of(&terms[term], page.spelling(at..at + 1));
-        self.profiles.push(self.simd.dispatch(
-            #[inline(always)]
-            || self.network.profile(&features),
-        ));
-        self.profile_of.resize(self.profile_of.len().max(term as usize + 1), 0);
-        self.profile_of[term as usize] = self.profiles.len() as u32;
-        self.profiles.len() as u32 - 1
-    }
-
-    /// The Viterbi algorithm. After each token, a path is either outside any name or inside one of some kind.
-    #[inline(always)]
-    fn decode(&mut self) {
-        self.endings.clear();
-        let (mut outside, mut inside) = (0.0, [(f32::NEG_INFINITY, 0); KINDS.len()]);
-        for (at, (window, &setting)) in self.window.array_windows::<WINDOW>().zip(&self.settings).enumerate() {
-            let scores: [f32; LABELS] = self.network.score(window.map(|it| &self.profiles[it as usize]), setting);
-            let (before, mut ending) = (outside, None);
-            for (kind, (open, start)) in inside.iter_mut().enumerate() {
-                for (score, start) in [(before + scores[ONLY + kind], at), (*open + scores[LAST + kind], *start)] {
-                    if score > outside {
-                        (outside, ending) = (score, Some((start, KINDS[kind])));
-                    }
-                }
-                let (begun, continued) = (before + scores[FIRST + kind], *open + scores[INNER + kind]);
-                (*open, *start) = if begun > continued { (begun, at) } else { (continued, *start) };
+        if self.profile_of[term as usize] == UNKNOWN {
+            let (features, next) = (Features::of(&terms[term], page.spelling(at..at + 1)), self.profiles.len() as u32);
+            let index = match features.keys[..] {
+                [(_, first), (_, second)] => *self.shared.entry(combine(first, second)).or_insert(next),
+                _ => next,
+            };
+            if index == next {
+                self.profiles.push(self.network.profile(&features));
             }
-            self.endings.push(ending);
+            self.profile_of[term as usize] = index;
         }
+        self.profile_of[term as usize]
     }
+}
 
-    fn trace_back(&self, stretch: Range<usize>, spans: &mut Vec<Span>) {
-        let (found, mut end) = (spans.len(), stretch.len());
-        while end > 0 {
-            let ending = self.endings[end - 1];
-            spans.extend(ending.map(|(start, kind)| Span::new(stretch.start + start..stretch.start + end, kind)));
-            end = ending.map_or(end - 1, |(start, _)| start);
+/// The arithmetic of a batch, which is compiled once for each set of SIMD instructions.
+struct Scoring<'a> {
+    tagger: &'a mut Tagger,
+    page: Page<'a>,
+    terms: &'a Terms,
+}
+
+impl pulp::WithSimd for Scoring<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Scoring { tagger, page, terms } = self;
+        for index in 0..tagger.batch.profiles.len() {
+            if tagger.batch.profiles[index] == UNKNOWN {
+                tagger.batch.profiles[index] = tagger.add_profile(page, terms, tagger.batch.window[index]);
+            }
         }
-        spans[found..].reverse();
+        let Batch { stretches, settings, scores, profiles, .. } = &mut tagger.batch;
+        for (done, stretch) in stretches.iter().enumerate() {
+            for token in scores.len()..scores.len() + stretch.len() {
+                let window = &profiles[token + done * (WINDOW - 1)..][..WINDOW];
+                scores.push(tagger.network.score(&tagger.profiles, window, settings[token]));
+            }
+        }
     }
+}
+
+/// Appends the names on the best path through the scores of the tokens from `first`, by the Viterbi algorithm.
+///
+/// After each token, a path is either outside any name or inside one of some kind. `endings` is scratch space for
+/// the start and kind of the name that the best outside path ends at each token.
+fn decode(scores: &[[f32; LABELS]], first: usize, endings: &mut Vec<Option<(usize, Kind)>>, spans: &mut Vec<Span>) {
+    endings.clear();
+    let (mut outside, mut inside, mut starts) = (0.0, [f32::NEG_INFINITY; KINDS.len()], [0; KINDS.len()]);
+    for (at, scores) in scores.iter().enumerate() {
+        let (before, mut ending) = (outside, None);
+        for kind in 0..KINDS.len() {
+            let (only, last) = (before + scores[ONLY + kind], inside[kind] + scores[LAST + kind]);
+            let (ended, start) = (only.max(last), select_unpredictable(last > only, starts[kind], at));
+            ending = select_unpredictable(ended > outside, Some((start, KINDS[kind])), ending);
+            outside = outside.max(ended);
+            let (begun, continued) = (before + scores[FIRST + kind], inside[kind] + scores[INNER + kind]);
+            (inside[kind], starts[kind]) = (begun.max(continued), select_unpredictable(begun > continued, at, starts[kind]));
+        }
+        endings.push(ending);
+    }
+    let (found, mut end) = (spans.len(), scores.len());
+    while end > 0 {
+        end = match endings[end - 1] {
+            Some((start, kind)) => {
+                spans.push(Span::new(first + start..first + end, kind));
+                start
+            }
+            None => end - 1,
+        };
+    }
+    spans[found..].reverse();
 }
 
 /// The tokens that the windows of a stretch cover. The edges of the sentence stand for all beyond them.

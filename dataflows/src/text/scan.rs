@@ -35,8 +35,13 @@ pub(super) enum Piece {
 }
 
 /// The piece that begins at an offset before the end of the text, and where it ends.
+///
+/// `letters` is how many ASCII letters are known to begin it.
 #[inline]
-pub(super) fn piece_at(text: &str, start: usize) -> (Piece, usize) {
+pub(super) fn piece_at(text: &str, start: usize, letters: usize) -> (Piece, usize) {
+    if letters > 0 {
+        return word_at(text, start, start + letters);
+    }
     let rest = &text[start..];
     let first = rest.chars().next().unwrap_or(' ');
     let next = start + first.len_utf8();
@@ -48,7 +53,7 @@ pub(super) fn piece_at(text: &str, start: usize) -> (Piece, usize) {
         }
         '\'' | '’' => (Piece::Spelled, next + clitic_len(&text[next..])),
         '.' | '-' | '!' | '?' | '*' | '=' | '_' => (Piece::Spelled, end_of_run(text, next, |it| it == first)),
-        _ if is_letter(first) && first.is_alphanumeric() => word_at(text, start),
+        _ if is_letter(first) && first.is_alphanumeric() => word_at(text, start, next),
         _ if first.is_ascii_graphic() => (Piece::Spelled, next),
         _ if first.is_whitespace() || first.is_control() || is_invisible(first) => (Piece::Space, next),
         _ if is_unspaced(first) => (Piece::Unspaced, next),
@@ -56,9 +61,9 @@ pub(super) fn piece_at(text: &str, start: usize) -> (Piece, usize) {
     }
 }
 
-fn word_at(text: &str, start: usize) -> (Piece, usize) {
+fn word_at(text: &str, start: usize, known_end: usize) -> (Piece, usize) {
     let bytes = text.as_bytes();
-    let mut end = end_of_run(text, start, is_letter);
+    let mut end = end_of_run(text, known_end, is_letter);
     loop {
         let word = &text[start..end];
         let Some(joint) = text[end..].chars().next() else { break };
@@ -90,7 +95,7 @@ fn word_at(text: &str, start: usize) -> (Piece, usize) {
 fn end_of_dotted(text: &str, start: usize, end: usize) -> usize {
     let bytes = text.as_bytes();
     if end - start > 1 || !bytes[start].is_ascii_alphabetic() {
-        let is_abbreviation = end - start <= 5 && ABBREVIATIONS.binary_search(&&text[start..end]).is_ok();
+        let is_abbreviation = end - start <= 5 && (bytes[start].is_ascii_uppercase() || end - start == 2) && ABBREVIATIONS.binary_search(&&text[start..end]).is_ok();
         return end + usize::from(is_abbreviation);
     }
     let mut last = start;
@@ -129,13 +134,21 @@ fn clitic_len(text: &str) -> usize {
     ["s", "m", "d", "re", "ve", "ll"].into_iter().find(is_ending).map_or(0, str::len)
 }
 
-#[inline]
+#[inline(always)]
 fn end_of_run(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> usize {
-    text[from..].find(|it| !belongs(it)).map_or(text.len(), |len| from + len)
+    let mut end = from;
+    for character in text[from..].chars() {
+        if !belongs(character) {
+            break;
+        }
+        end += character.len_utf8();
+    }
+    end
 }
 
+#[inline(always)]
 fn starts_word(text: &str) -> bool {
-    text.starts_with(is_letter)
+    text.chars().next().is_some_and(is_letter)
 }
 
 fn is_ascii_capital(letter: char) -> bool {
@@ -143,11 +156,12 @@ fn is_ascii_capital(letter: char) -> bool {
 }
 
 /// Whether a character can be part of a word.
-#[inline]
+#[inline(always)]
 fn is_letter(character: char) -> bool {
-    if character.is_ascii() {
-        return character.is_ascii_alphanumeric();
-    }
+    if character.is_ascii() { character.is_ascii_alphanumeric() } else { is_other_letter(character) }
+}
+
+fn is_other_letter(character: char) -> bool {
     let is_mark = character == '\u{ad}' || is_combining_mark(character) && !is_invisible(character);
     (character.is_alphanumeric() || is_mark) && !is_unspaced(character)
 }

@@ -29,7 +29,7 @@ const ENGLISH: &str = "a about above across after again against ago all almost a
 const FILLERS: &str = "rt mt via amp cc ft vs lol lmao lmfao rofl omg omfg wtf btw imo imho tbh smh idk fyi pls plz \
     thx haha hahaha hahahaha hehe hehehe heh hah ha jaja jajaja kkk hmm hmmm hm mmm um umm uh ugh ah ahh ahhh aw aww \
     oh ohh ooh eh er huh ok okay yeah yea yep yup yes ya yay nah nope hey hi wow ur cuz coz cos tho thru til xd xx \
-    xxx xoxo http https www mr mrs ms";
+    xxx xoxo http https www tm gmt utc mr mrs ms";
 
 /// Function words and verbs of reporting that NLTK's lists lack.
 const SUPPLEMENTS: &[(Language, &str)] = &[

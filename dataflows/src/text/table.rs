@@ -2,7 +2,7 @@
 //!
 //! Layout, little-endian: the number of buckets, the index of each bucket's first record and of the end (all
 //! `u32`), then the records. A record is three check bytes of its key, followed by its value. About one absent key
-//! in three million is mistaken for a present one.
+//! in five million is mistaken for a present one.
 
 use std::marker::PhantomData;
 
@@ -11,7 +11,7 @@ use bytemuck::{Pod, bytes_of, pod_read_unaligned};
 use crate::key::Key;
 
 const CHECK: usize = 3;
-const RECORDS_PER_BUCKET: usize = 5;
+const RECORDS_PER_BUCKET: usize = 3;
 
 /// Values by key. A key may have several.
 #[derive(Clone, Copy)]
@@ -34,18 +34,16 @@ impl<'a, V: Pod> Table<'a, V> {
     }
 
     /// The values of a key, in the order in which they were packed.
-    #[inline]
-    pub fn all(&self, key: Key) -> impl Iterator<Item = V> + use<'a, V> {
+    #[inline(always)]
+    pub fn all(&self, key: Key) -> Values<'a, V> {
         let bucket = bucket(key, self.starts.len() - 1);
-        let [start, end] = [bucket, bucket + 1].map(|at| u32::from_le_bytes(self.starts[at]) as usize * Self::WIDTH);
-        let records = self.records[start..end].chunks_exact(Self::WIDTH);
-        records
-            .filter(move |record| record[..CHECK] == key.to_le_bytes()[..CHECK])
-            .map(|it| pod_read_unaligned(&it[CHECK..]))
+        let offset = |bucket: usize| u32::from_le_bytes(self.starts[bucket]) as usize * Self::WIDTH;
+        let [check @ .., _, _, _, _, _] = key.to_le_bytes();
+        Values { records: &self.records[offset(bucket)..offset(bucket + 1)], check, value: PhantomData }
     }
 
     /// The first value of a key.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key) -> Option<V> {
         self.all(key).next()
     }
@@ -64,6 +62,29 @@ impl<'a, V: Pod> Table<'a, V> {
     }
 }
 
+/// The values of one key.
+pub struct Values<'a, V> {
+    records: &'a [u8],
+    check: [u8; CHECK],
+    value: PhantomData<V>,
+}
+
+impl<V: Pod> Iterator for Values<'_, V> {
+    type Item = V;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<V> {
+        loop {
+            let record;
+            (record, self.records) = self.records.split_at_checked(Table::<V>::WIDTH)?;
+            if (record[0] ^ self.check[0]) | (record[1] ^ self.check[1]) | (record[2] ^ self.check[2]) == 0 {
+                return Some(pod_read_unaligned(&record[CHECK..]));
+            }
+        }
+    }
+}
+
+#[inline(always)]
 fn bucket(key: Key, buckets: usize) -> usize {
     (((key >> 32) * buckets as u64) >> 32) as usize
 }

@@ -94,7 +94,7 @@ const LISTS: &[(Traits, &str)] = &[
         Traits::FURNITURE,
         "update updated wrapup corrected correction refile rpt factbox table text digest press brief briefs diary \
          analysis interview feature exclusive breaking preview timeline snapshot highlights advisory newsmaker \
-         urgent alert video photo photos pictures watch live news top headlines reuter column poll",
+         urgent alert video photo photos pictures watch live news top headlines reuter column poll reg",
     ),
 ];
 

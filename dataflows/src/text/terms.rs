@@ -3,6 +3,8 @@
 //! The cache is bounded, and is emptied only between documents, so a [`TermId`] lasts for its document.
 //! A term never depends on what else the cache holds.
 
+use std::ops::Range;
+
 use super::fold::fold_into;
 use super::hashtags::word_breaks;
 use super::language::Language;
@@ -12,6 +14,16 @@ use crate::key::{Key, KeyMap, KeySet, combine, key_of};
 const SLOT_BITS: u32 = 19;
 const MOST_TERMS: usize = 1 << (SLOT_BITS - 1);
 
+/// Masks of the lowest bytes of a number, by how many.
+pub(super) static LOW_BYTES: [u128; 16] = {
+    let (mut masks, mut len) = ([0; 16], 0);
+    while len < 16 {
+        masks[len] = (1 << (8 * len)) - 1;
+        len += 1;
+    }
+    masks
+};
+
 /// An index into [`Terms`].
 pub(crate) type TermId = u32;
 
@@ -20,7 +32,7 @@ pub(crate) struct Terms {
     /// Open addressing; 0 is an empty slot.
     slots: Box<[TermId; 1 << SLOT_BITS]>,
     /// Each with its packed spelling.
-    terms: Vec<([u64; 2], Term)>,
+    terms: Vec<(u128, Term)>,
     foreign_stems: KeyMap<Key>,
     hashtag_breaks: KeyMap<u32>,
     watched: KeySet,
@@ -39,7 +51,7 @@ impl Terms {
 
     /// `watched` holds the folded words that get [`Traits::WATCHED`].
     pub fn new(watched: KeySet) -> Self {
-        let reserved = |name, traits| ([0; 2], Term { folded: key_of(name), traits, ..Term::default() });
+        let reserved = |name, traits| (0, Term { folded: key_of(name), traits, ..Term::default() });
         let mut terms = ["<edge>", "<link>", "<handle>"].map(|name| reserved(name, Traits::empty())).to_vec();
         terms.push(reserved("<hyphen>", Traits::CONNECTOR));
         Terms {
@@ -64,30 +76,48 @@ impl Terms {
         is_full
     }
 
-    /// The term of a spelling.
+    /// The term of a part of a text. Seeing the bytes after it saves copying it.
     #[inline]
-    pub fn find(&mut self, spelling: &str) -> TermId {
-        let bytes = spelling.as_bytes();
-        let packed = match bytes.len() {
-            ..=16 => bytes.iter().rev().fold(0, |packed, &byte| packed << 8 | u128::from(byte)),
+    pub fn find(&mut self, text: &str, part: Range<usize>) -> TermId {
+        let packed = match text.as_bytes()[part.start..].first_chunk() {
             // No UTF-8 holds the byte 0xff, so a hash never equals a short spelling.
-            _ => xxhash_rust::xxh3::xxh3_128(bytes) | 0xff,
+            _ if part.len() >= 16 => xxhash_rust::xxh3::xxh3_128(text[part.clone()].as_bytes()) | 0xff,
+            Some(window) => u128::from_le_bytes(*window) & LOW_BYTES[part.len()],
+            None => {
+                let mut window = [0; 16];
+                window[..part.len()].copy_from_slice(&text.as_bytes()[part.clone()]);
+                u128::from_le_bytes(window)
+            }
         };
-        self.find_packed([packed as u64, (packed >> 64) as u64], || spelling)
+        self.find_packed(packed, text, part)
     }
 
-    /// The term of a spelling of at most 16 bytes, given as little-endian numbers.
+    /// The first slot's term for a spelling of under 16 bytes, given as a little-endian number.
     #[inline(always)]
-    pub fn find_packed<'a>(&mut self, packed: [u64; 2], spelling: impl FnOnce() -> &'a str) -> TermId {
-        let mixed = (packed[0] ^ packed[1].rotate_left(23)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let mut slot = (mixed >> (64 - SLOT_BITS)) as usize;
+    pub fn guess(&self, packed: u128) -> TermId {
+        self.slots[first_slot(packed)]
+    }
+
+    /// Whether a guess was right.
+    #[inline(always)]
+    pub fn is_spelled(&self, id: TermId, packed: u128) -> bool {
+        self.terms[id as usize].0 == packed
+    }
+
+    /// Every term so far has an id below this.
+    pub fn count(&self) -> usize {
+        self.terms.len()
+    }
+
+    #[inline(always)]
+    fn find_packed(&mut self, packed: u128, text: &str, part: Range<usize>) -> TermId {
+        let mut slot = first_slot(packed);
         loop {
             let id = self.slots[slot];
             if id == 0 {
-                return self.add(slot, packed, spelling());
+                return self.add(slot, packed, &text[part]);
             }
-            let [low, high] = self.terms[id as usize].0;
-            if (low ^ packed[0]) | (high ^ packed[1]) == 0 {
+            if self.is_spelled(id, packed) {
                 return id;
             }
             slot = (slot + 1) % self.slots.len();
@@ -110,7 +140,8 @@ impl Terms {
     }
 
     #[cold]
-    fn add(&mut self, slot: usize, packed: [u64; 2], spelling: &str) -> TermId {
+    #[inline(never)]
+    fn add(&mut self, slot: usize, packed: u128, spelling: &str) -> TermId {
         let id = self.terms.len() as TermId;
         // One huge document may overfill the cache: its further words are then worked out each time.
         if self.terms.len() < MOST_TERMS * 3 / 2 {
@@ -122,6 +153,12 @@ impl Terms {
         self.terms.push((packed, term));
         id
     }
+}
+
+#[inline(always)]
+fn first_slot(packed: u128) -> usize {
+    let mixed = (packed as u64 ^ ((packed >> 64) as u64).rotate_left(23)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed >> (64 - SLOT_BITS)) as usize
 }
 
 impl std::ops::Index<TermId> for Terms {

@@ -8,10 +8,13 @@ use super::hashtags::camel_case_parts;
 use super::language::Language;
 use super::scan::{Piece, piece_at};
 use super::term::Traits;
-use super::terms::{TermId, Terms};
+use super::terms::{LOW_BYTES, TermId, Terms};
 
 /// Offsets are 32 bits wide, so text past this many bytes of a field is not read.
 const LONGEST_FIELD: usize = 1 << 30;
+
+/// The most words in a news agency's label.
+const LONGEST_LABEL: usize = 3;
 
 bitflags! {
     /// Where a token stands. The bits are those of `Marks`.
@@ -55,6 +58,8 @@ pub(crate) struct Tokens {
     pub unspaced_bytes: usize,
     /// Where the open sentence begins in `all`.
     open: usize,
+    /// The packed spelling and the index of each token whose term is yet to be looked up.
+    pending: Vec<(u128, usize)>,
 }
 
 impl Tokens {
@@ -74,33 +79,63 @@ impl Tokens {
         let bytes = text.as_bytes();
         let mut at = 0;
         while at < bytes.len() {
-            if let Some(window) = bytes[at..].first_chunk::<16>() {
-                let window = u128::from_le_bytes(*window);
-                let len = leading_letters(window);
-                if (1..16).contains(&len) && matches!(bytes[at + len], b' ' | b',') {
-                    let packed = window & ((1 << (8 * len)) - 1);
-                    let term = terms.find_packed([packed as u64, (packed >> 64) as u64], || &text[at..at + len]);
-                    self.push(at..at + len, term, position, terms);
-                    at += len + usize::from(bytes[at + len] == b' ');
-                    continue;
-                }
+            let window = window_at(bytes, at);
+            let len = leading_letters(window);
+            let next = bytes.get(at + len).copied().unwrap_or(b' ');
+            let is_plain_word = len.wrapping_sub(1) < 15 && ENDS_WORD[usize::from(next)];
+            if is_plain_word || bytes[at] == b',' {
+                let len = if is_plain_word { len } else { 1 };
+                self.pending.push((window & LOW_BYTES[len % 16], self.all.len()));
+                self.all.push(Token { start: at as u32, end: (at + len) as u32, position, ..Token::default() });
+                at += len + usize::from(bytes.get(at + len) == Some(&b' '));
+            } else if bytes[at] == b' ' {
+                at += 1;
+            } else {
+                at = self.read_piece(text, at, len, position, terms);
+                at += usize::from(bytes.get(at) == Some(&b' '));
             }
-            at = if bytes[at] == b' ' { at + 1 } else { self.read_piece(text, at, position, terms) };
         }
+        self.look_up(text, terms);
+    }
+
+    /// Finds the pending tokens' terms. Neither of the first two loops branches on what it loads, so the processor
+    /// waits for many cache misses at once.
+    fn look_up(&mut self, text: &str, terms: &mut Terms) {
+        for &(packed, index) in &self.pending {
+            self.all[index].term = terms.guess(packed);
+        }
+        let mut missed = 0;
+        for at in 0..self.pending.len() {
+            let (packed, index) = self.pending[at];
+            let token = &mut self.all[index];
+            token.traits = terms[token.term].traits;
+            self.pending[missed].1 = index;
+            missed += usize::from(!terms.is_spelled(token.term, packed));
+        }
+        for &(_, index) in &self.pending[..missed] {
+            let token = &mut self.all[index];
+            token.term = terms.find(text, token.bytes());
+            token.traits = terms[token.term].traits;
+        }
+        self.pending.clear();
     }
 
     /// Reads whatever begins at an offset, and returns where it ends.
     #[inline(never)]
-    fn read_piece(&mut self, text: &str, start: usize, position: Position, terms: &mut Terms) -> usize {
-        let (piece, end) = piece_at(text, start);
+    fn read_piece(&mut self, text: &str, start: usize, letters: usize, position: Position, terms: &mut Terms) -> usize {
+        let (piece, end) = piece_at(text, start, letters);
         match piece {
             Piece::Spelled => {
-                let follows_word = || self.all.last().is_some_and(|it| it.is(Traits::WORD) && it.end as usize == start);
-                let is_hyphen =
-                    &text[start..end] == "-" && follows_word() && text[end..].starts_with(char::is_alphanumeric);
-                let term = if is_hyphen { Terms::HYPHEN } else { terms.find(&text[start..end]) };
+                let is_dash = matches!(&text.as_bytes()[start..end], b"-" | b":");
+                let is_hyphen = is_dash && text.as_bytes()[start] == b'-'
+                    && text[..start].ends_with(char::is_alphanumeric)
+                    && text[end..].starts_with(char::is_alphanumeric);
+                let term = if is_hyphen { Terms::HYPHEN } else { terms.find(text, start..end) };
                 self.push(start..end, term, position, terms);
-                if terms[term].traits.contains(Traits::ENDS_SENTENCE) {
+                if is_dash && self.all.len() - self.open <= LONGEST_LABEL + 1 {
+                    self.look_up(text, terms);
+                    self.close_label();
+                } else if terms[term].traits.contains(Traits::ENDS_SENTENCE) {
                     return self.close_sentence(text, end, position, terms);
                 }
             }
@@ -121,16 +156,26 @@ impl Tokens {
 
     fn read_hashtag(&mut self, text: &str, bytes: Range<usize>, position: Position, terms: &mut Terms) {
         let body = bytes.start + 1;
-        self.push(bytes.start..body, terms.find("#"), position, terms);
+        self.push(bytes.start..body, terms.find("#", 0..1), position, terms);
         for (from, to) in camel_case_parts(&text[body..bytes.end]) {
             let (mut start, end) = (body + from, body + to);
-            let whole = terms.find(&text[start..end]);
+            let whole = terms.find(text, start..end);
             let mut breaks = terms.breaks_in(whole, &text[start..end]);
             while start < end {
                 let stop = if breaks == 0 { end } else { body + from + breaks.trailing_zeros() as usize };
-                self.push(start..stop, terms.find(&text[start..stop]), position | Position::HASHTAG, terms);
+                self.push(start..stop, terms.find(text, start..stop), position | Position::HASHTAG, terms);
                 (start, breaks) = (stop, breaks & breaks.wrapping_sub(1));
             }
+        }
+    }
+
+    /// Sets apart a news agency's label, such as `UPDATE 2-` or `BREAKING NEWS:`, if the sentence so far is one.
+    fn close_label(&mut self) {
+        let [label @ .., _] = &mut self.all[self.open..] else { return };
+        let is_label = |token: &Token| token.is(Traits::NUMBER) || token.traits.contains(Traits::FURNITURE | Traits::ALL_CAPITALS);
+        if label.first().is_some_and(|first| first.is(Traits::FURNITURE)) && label.iter().all(is_label) {
+            label.iter_mut().for_each(|token| token.traits = Traits::WORD);
+            self.end_sentence();
         }
     }
 
@@ -139,7 +184,7 @@ impl Tokens {
         if let Some(closer) = text[end..].chars().next().filter(|it| matches!(it, '"' | '”' | '’' | '»' | ')')) {
             let bytes = end..end + closer.len_utf8();
             end = bytes.end;
-            self.push(bytes.clone(), terms.find(&text[bytes]), position, terms);
+            self.push(bytes.clone(), terms.find(text, bytes), position, terms);
         }
         if !text[end..].starts_with(|next: char| next.is_lowercase() || next.is_ascii_digit() || "!?,".contains(next)) {
             self.end_sentence();
@@ -161,17 +206,27 @@ impl Tokens {
         }
     }
 
+    /// How many tokens have any of some traits.
+    pub fn count(&self, any_of: Traits) -> u32 {
+        let mut count = 0;
+        for token in &self.all {
+            count += u32::from(token.is(any_of));
+        }
+        count
+    }
+
     /// The language whose stop words are the most frequent, or none if that one has no stemmer.
     pub fn language(&self, terms: &Terms) -> Option<Language> {
-        let count = |traits| self.all.iter().filter(|token| token.is(traits)).count();
-        let foreign = count(Traits::FOREIGN);
-        if foreign == 0 || foreign * 4 < count(Traits::ENGLISH) {
+        let is_english = |token: &Token| token.is(Traits::ENGLISH | Traits::EVERYDAY);
+        let foreign = self.count(Traits::FOREIGN);
+        if foreign == 0 || foreign * 4 < self.count(Traits::ENGLISH | Traits::EVERYDAY) {
             return Some(Language::English);
         }
         let mut votes = [0; Language::ALL.len() + 1];
-        for token in self.all.iter().filter(|token| token.is(Traits::FOREIGN | Traits::ENGLISH)) {
+        for token in self.all.iter().filter(|token| token.is(Traits::FOREIGN) || is_english(token)) {
             // Capitalised ones are mostly parts of names: Los Angeles, De Beers.
-            let weight = if token.is(Traits::CAPITALISED) && token.is(Traits::FOREIGN) { 1 } else { 3 };
+            let weight = if token.traits.contains(Traits::CAPITALISED | Traits::FOREIGN) { 1 } else { 3 };
+            votes[Language::English as usize] += 2 * u32::from(token.traits & (Traits::EVERYDAY | Traits::ENGLISH) == Traits::EVERYDAY);
             let mut languages = terms[token.term].stop_in;
             while languages != 0 {
                 votes[languages.trailing_zeros() as usize] += weight;
@@ -184,6 +239,26 @@ impl Tokens {
         *unstemmed = *unstemmed * 2 / 3;
         let winner = (0..votes.len()).rev().max_by_key(|&language| votes[language])?;
         Language::ALL.get(winner).copied()
+    }
+}
+
+/// The bytes that always end a word of letters.
+static ENDS_WORD: [bool; 256] = {
+    let (mut ends, mut index, bytes) = ([false; 256], 0, b" ,-!?\";)/\n");
+    while index < bytes.len() {
+        ends[bytes[index] as usize] = true;
+        index += 1;
+    }
+    ends
+};
+
+/// The 16 bytes from an offset as a little-endian number, with zeros past the end.
+#[inline(always)]
+fn window_at(bytes: &[u8], at: usize) -> u128 {
+    match (bytes[at..].first_chunk(), bytes.last_chunk()) {
+        (Some(window), _) => u128::from_le_bytes(*window),
+        (None, Some(last)) => u128::from_le_bytes(*last) >> (8 * (at + 16 - bytes.len())),
+        (None, None) => bytes[at..].iter().rev().fold(0, |window, &byte| window << 8 | u128::from(byte)),
     }
 }
 
