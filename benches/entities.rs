@@ -13,6 +13,10 @@ use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_
 use groundswell_dataflows::document::Document;
 use groundswell_dataflows::entities::{Analyser, ReadingSettings};
 
+// The allocator of the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const MOST_BYTES: u64 = 100_000_000;
 
 fn read(path: &Path) -> anyhow::Result<Vec<Document>> {

@@ -11,7 +11,7 @@ use super::{Page, ReadingSettings, Span, capitals, given, words};
 use crate::analysis::{Analysis, Entity, Kind, Word};
 use crate::document::Document;
 use crate::key::Key;
-use crate::text::{Language, Position, Terms, Tokens, Traits};
+use crate::text::{Language, Position, Terms, Tokens, Traits, recognise};
 
 /// One occurrence of a name in a document's text.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -71,7 +71,7 @@ impl Analyser {
             words: words::content_words(page, &mut self.terms, &self.spans, &mut self.words),
             entities,
             sentences: sentences[in_title..].iter().map(|sentence| all[sentence.start].start).collect(),
-            tokens: self.tokens.count(Traits::WORD),
+            tokens: all.iter().map(|token| token.traits.bits() & Traits::WORD.bits()).sum(),
             links: *links,
             unsupported_script: *unspaced_bytes > 0 && *unspaced_bytes > spaced_bytes(),
         }
@@ -99,7 +99,7 @@ impl Analyser {
     pub fn stem_of(&mut self, word: &str) -> Key {
         let word = word.trim();
 let term = self.terms.find(word, 0..word.len());
-        match self.language.filter(|_| Language::of_script(word) == Language::English) {
+        match self.language.filter(|_| self.terms[term].script == Language::English) {
             Some(language) if language != Language::English => self.terms.stem_in(language, term, word),
             _ => self.terms[term].stem,
         }
@@ -109,11 +109,11 @@ let term = self.terms.find(word, 0..word.len());
     fn read(&mut self, document: &Document, keeps_minor: bool) -> (Option<Language>, Vec<Entity>) {
         let Analyser { lists, terms, tagger, resolver, tokens, spans, .. } = self;
         if terms.make_room() {
-            tagger.forget();
+            tagger.forget_dropped(terms);
         }
         spans.clear();
         tokens.read(&document.title, &document.text, terms);
-        let language = self.language.or_else(|| tokens.language(terms));
+        let language = self.language.or_else(|| recognise(&tokens.all, terms, &document.text));
         let page = Page::new(document, tokens, language);
         if let Some(given) = &document.given {
             let entities = given::adopt(given, page, terms, lists, resolver, spans);

@@ -88,9 +88,7 @@ impl Finder<'_> {
             && (self.trusts_capitals && at > self.first
                 || token.is(Traits::ALL_CAPITALS) && (token.is(Traits::ACRONYM) || token.bytes().len() <= 4)
                 || token.is(Traits::FAMILIAR_NAME)
-                || self.is_capitalised(next)
-                    && (token.is(Traits::GIVEN_NAME)
-                        || self.trusts_capitals && !token.is(Traits::KNOWN) && token.is(Traits::FOREIGN)))
+                || token.is(Traits::GIVEN_NAME) && self.is_capitalised(next))
     }
 
     /// The capitalised words from a token on, with the particles and hyphens between them.

@@ -30,9 +30,7 @@ impl Naming {
         let listing = listings(spelled, page.is_english()).find(|listing| suits(listing, span.kind, words));
         let key = match (listing.and_then(|listing| listing.canonical_key()), words) {
             (Some(canonical), _) => canonical,
-            (None, [first, .., last]) if span.kind == Kind::Person && is_distinctive(first, last, terms) => {
-                name_key(&words[words.len() - 1..], terms)
-            }
+            (None, [.., last]) if is_storm(words) || has_distinctive_surname(words, span.kind, terms) => name_key(&[*last], terms),
             (None, _) => spelled,
         };
         Naming { key, core, spelled, listing }
@@ -103,11 +101,22 @@ fn suits(listing: &Listing, kind: Kind, words: &[Token]) -> bool {
     }
 }
 
-/// Whether a person's last word is enough to know them by. It is not if many share it, if it also means
+/// "Hurricane Gustav" is also called "Gustav".
+fn is_storm(words: &[Token]) -> bool {
+    matches!(words, [titles @ .., last] if titles.iter().all(|it| it.is(Traits::STORM)) && !last.is(Traits::COMMON))
+}
+
+/// Whether this is a person whose last word is enough to know them by. It is not if many share it, if it also means
 /// something else, or if the family name comes first, as in "Kim Jong Il".
-fn is_distinctive(first: &Token, last: &Token, terms: &Terms) -> bool {
+fn has_distinctive_surname(words: &[Token], kind: Kind, terms: &Terms) -> bool {
+    let [first, .., last] = words else { return false };
+    // Where the spelling is plain, it decides, so that the key does not waver with the tagger.
+    let is_person = match kind {
+        Kind::Person => !first.is(Traits::COMMON) || first.is(Traits::GIVEN_NAME) || first.bytes().len() <= 2,
+        _ => words.len() == 2 && first.is(Traits::FIRST_NAME) && !last.is(Traits::EVERYDAY),
+    };
     let is_family_first = first.is(Traits::COMMON_SURNAME) && !first.is(Traits::FIRST_NAME) && first.bytes().len() <= 5;
-    !is_family_first
+    is_person && !is_family_first
         && last.bytes().len() > 2
         && !last.is(Traits::COMMON_SURNAME | Traits::FIRST_NAME | Traits::COMMON | Traits::CALENDAR | Traits::ACRONYM)
         && !listings(name_key(&[*last], terms), true).next().is_some_and(|it| it.category().is_prominent())

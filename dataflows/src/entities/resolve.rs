@@ -87,6 +87,7 @@ impl Resolver {
         for (index, (naming, span)) in self.namings.iter().zip(&*spans).enumerate() {
             let words @ [first, .., last] = &page.tokens[naming.core.clone()] else { continue };
             let forms = match span.kind {
+                _ if first.is(Traits::STORM) => [Some(name_key(&[*last], terms)), None],
                 Kind::Person => [Some(name_key(&[*last], terms)), Some(name_key(&[*first], terms))],
                 Kind::Organization => {
                     let is_distinctive = !first.is(Traits::COMMON | Traits::FIRST_NAME);
@@ -107,9 +108,10 @@ impl Resolver {
             // "Boston" is not short for "Boston Globe", but "Jordan" may be for "Michael Jordan".
             let is_own_name = match (spans[index].kind, spans[full].kind) {
                 (Kind::Person, Kind::Person) => false,
-                (Kind::Person | Kind::Location, Kind::Organization) => {
-                    naming.listing.is_some() || !page.tokens[naming.core.start].is(Traits::ALL_CAPITALS)
+                (_, Kind::Organization) if page.tokens[naming.core.start].is(Traits::ALL_CAPITALS) => {
+                    naming.is(Category::Country) || naming.is(Category::Organization)
                 }
+                (Kind::Person | Kind::Location, Kind::Organization) => true,
                 _ => naming.listing.is_some_and(|listing| listing.category().is_prominent()),
             };
             if !is_own_name && spans[index].user_name.is_none() {

@@ -68,6 +68,6 @@ fn is_plausible(span: &Span, page: Page, terms: &Terms) -> bool {
         return false;
     }
     // A lone everyday word of no clear kind is a name only if the gazetteer knows it.
-    let is_everyday = matches!(tokens, [word] if !word.is(Traits::NAME_LIKE)) && span.kind == Kind::Other;
+    let is_everyday = matches!(tokens, [word] if word.is(Traits::COMMON) && !word.is(Traits::ALL_CAPITALS)) && span.kind == Kind::Other;
     !is_everyday || listings(name_key(tokens, terms), page.is_english()).any(|it| it.category().is_prominent())
 }

@@ -53,15 +53,23 @@ struct Batch {
 
 impl Tagger {
     pub fn new(network: &'static Network) -> Self {
-        let (profile_of, shared, profiles, batch) = Default::default();
+        let (profile_of, shared, batch) = Default::default();
+let profiles = Vec::with_capacity(MOST_PROFILES + 2 * BATCH);
         Tagger { network, simd: pulp::Arch::new(), profile_of, shared, profiles, batch }
     }
 
-    /// Must be called whenever the terms are emptied.
-    pub fn forget(&mut self) {
-        self.profile_of.clear();
-        self.shared.clear();
-        self.profiles.clear();
+    /// Must be called whenever terms are dropped.
+    pub fn forget_dropped(&mut self, terms: &Terms) {
+        self.profile_of.truncate(terms.count());
+    }
+
+    /// Drops the later half of the profiles if there are too many.
+    fn make_room(&mut self) {
+        if self.profiles.len() >= MOST_PROFILES {
+            self.profiles.truncate(MOST_PROFILES / 2);
+            self.profile_of.iter_mut().filter(|it| **it as usize >= MOST_PROFILES / 2).for_each(|it| *it = UNKNOWN);
+            self.shared.clear();
+        }
     }
 
     /// Appends the names of a document, in order.
@@ -80,9 +88,7 @@ impl Tagger {
     }
 
     fn tag_batch(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
-        if self.profiles.len() >= MOST_PROFILES {
-            self.forget();
-        }
+        self.make_room();
         self.profile_of.resize(terms.count(), UNKNOWN);
         self.batch.profiles.clear();
         for &at in &self.batch.window {

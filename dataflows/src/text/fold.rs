@@ -23,7 +23,7 @@ pub(crate) fn fold_into(word: &str, folded: &mut String) {
         match letter {
             // Latin, Greek and Cyrillic accents, Arabic vowel signs, and the soft hyphen.
             '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{652}' | '\u{ad}' => {}
-            '’' | '‘' => folded.push('\''),
+            '’' | '‘' | char::REPLACEMENT_CHARACTER => folded.push('\''),
             '“' | '”' | '„' | '«' | '»' => folded.push('"'),
             'ß' => folded.push_str("ss"),
             'æ' => folded.push_str("ae"),
@@ -36,4 +36,13 @@ pub(crate) fn fold_into(word: &str, folded: &mut String) {
             _ => folded.push(letter),
         }
     }
+}
+
+/// The usual English spelling of a folded Russian word.
+pub(super) fn transliterate(word: &str) -> String {
+    const LATIN: [&str; 32] = [
+        "a", "b", "v", "g", "d", "e", "zh", "z", "i", "y", "k", "l", "m", "n", "o", "p", "r", "s", "t", "u", "f", "kh",
+        "ts", "ch", "sh", "shch", "", "y", "", "e", "yu", "ya",
+    ];
+    word.chars().map(|letter| LATIN.get((letter as usize).wrapping_sub('а' as usize)).copied().unwrap_or("?")).collect()
 }

@@ -9,10 +9,10 @@ use super::fold::fold;
 use crate::key::{Key, key_of};
 
 macro_rules! languages {
-    ($($name:ident $code:literal),*) => {
+    ($($(#[$attribute:meta])? $name:ident $code:literal $trigrams:ident),*) => {
         /// A language with its own stemmer and stop words.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum Language { $($name),* }
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Language { $($(#[$attribute])? $name),* }
 
         impl Language {
             /// Every language. Where a text fits several equally, the earliest is chosen.
@@ -28,6 +28,10 @@ macro_rules! languages {
                 match self { $(Language::$name => stringify!($name)),* }
             }
 
+            pub(super) fn in_whatlang(self) -> whatlang::Lang {
+                match self { $(Language::$name => whatlang::Lang::$trigrams),* }
+            }
+
             fn stemmer(self) -> Stemmer {
                 Stemmer::create(match self { $(Language::$name => Algorithm::$name),* })
             }
@@ -36,9 +40,10 @@ macro_rules! languages {
 }
 
 languages!(
-    English "en", Spanish "es", French "fr", Portuguese "pt", German "de", Italian "it", Russian "ru", Dutch "nl",
-    Turkish "tr", Swedish "sv", Danish "da", Norwegian "no", Finnish "fi", Romanian "ro", Hungarian "hu",
-    Arabic "ar", Greek "el", Tamil "ta"
+    #[default] English "en" Eng, Spanish "es" Spa, French "fr" Fra, Portuguese "pt" Por, German "de" Deu,
+    Italian "it" Ita, Russian "ru" Rus, Dutch "nl" Nld, Turkish "tr" Tur, Swedish "sv" Swe, Danish "da" Dan,
+    Norwegian "no" Nob, Finnish "fi" Fin, Romanian "ro" Ron, Hungarian "hu" Hun, Arabic "ar" Ara, Greek "el" Ell,
+    Tamil "ta" Tam
 );
 
 impl Language {

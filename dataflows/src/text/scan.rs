@@ -80,6 +80,8 @@ fn word_at(text: &str, start: usize, known_end: usize) -> (Piece, usize) {
             '\'' | '’' if after.starts_with(char::is_alphabetic) && starts_word(after) => {
                 !(after.starts_with(['s', 'S']) && clitic_len(after) == 1 || ELISIONS.contains(&word))
             }
+            // Text that lost its encoding has this for a curly apostrophe.
+            char::REPLACEMENT_CHARACTER => after.starts_with('t') && word.ends_with('n') && !starts_word(&after[1..]),
             '&' => word.len() <= 2 && bytes[start].is_ascii_uppercase() && after.starts_with(is_ascii_capital),
             _ => false,
         };

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use bitflags::bitflags;
 
+use super::fold::transliterate;
 use super::language::Language;
 use super::lexicon::{self, Classes, Entry};
 use super::stop_words::{StopWord, stop_word};
@@ -27,42 +28,43 @@ bitflags! {
         const CALENDAR = 1 << 6;
         /// It is a content word in English, and in any language that does not list it as a stop word.
         const CONTENT = 1 << 7;
-        const ENDS_SENTENCE = 1 << 8;
-        const CURRENCY = 1 << 9;
-        const MAGNITUDE = 1 << 10;
+        const CURRENCY = 1 << 8;
+        const MAGNITUDE = 1 << 9;
         /// One of the user's names or ignored phrases begins with it.
-        const WATCHED = 1 << 11;
+        const WATCHED = 1 << 10;
         /// An English stop word.
-        const ENGLISH = 1 << 12;
+        const ENGLISH = 1 << 11;
         /// Evidence of a language other than English.
-        const FOREIGN = 1 << 13;
+        const FOREIGN = 1 << 12;
         /// Spelled this way, it can be the core of a name.
-        const CANDIDATE = 1 << 14;
+        const CANDIDATE = 1 << 13;
         /// It is a name often enough to be worth a look even where its capital proves nothing.
-        const NAME_LIKE = 1 << 15;
+        const NAME_LIKE = 1 << 14;
         /// It is mostly written in lower case.
-        const COMMON = 1 << 16;
+        const COMMON = 1 << 15;
         /// It is mostly written in capitals.
-        const ACRONYM = 1 << 17;
+        const ACRONYM = 1 << 16;
         /// A name in the gazetteer may continue after it.
-        const BEGINS_NAME = 1 << 18;
+        const BEGINS_NAME = 1 << 17;
         /// It may join the capitalised words of one name.
-        const CONNECTOR = 1 << 19;
+        const CONNECTOR = 1 << 18;
         /// It stands before a name without being part of it: "the", "Sen.".
-        const TITLE = 1 << 20;
+        const TITLE = 1 << 19;
         /// It stands after a name without changing who is meant: "Inc", "Jr.".
-        const SUFFIX = 1 << 21;
+        const SUFFIX = 1 << 20;
         /// A label that news agencies put on their stories.
-        const FURNITURE = 1 << 22;
-        const GIVEN_NAME = 1 << 23;
-        const FIRST_NAME = 1 << 24;
-        const COMMON_SURNAME = 1 << 25;
+        const FURNITURE = 1 << 21;
+        const GIVEN_NAME = 1 << 22;
+        const FIRST_NAME = 1 << 23;
+        const COMMON_SURNAME = 1 << 24;
         /// It is in the lexicon.
-        const KNOWN = 1 << 26;
+        const KNOWN = 1 << 25;
         /// A frequent word of the English dictionary.
-        const EVERYDAY = 1 << 27;
+        const EVERYDAY = 1 << 26;
         /// It is well known, and only as a name, so that it is one in any language.
-        const FAMILIAR_NAME = 1 << 28;
+        const FAMILIAR_NAME = 1 << 27;
+        /// It stands before the name of a storm.
+        const STORM = 1 << 28;
     }
 }
 
@@ -82,12 +84,13 @@ const LISTS: &[(Traits, &str)] = &[
         "$ € £ ¥ ₹ dollar dollars dlr dlrs euro euros yen yuan rupees francs pesos roubles rubles cents cts usd eur \
          gbp stg",
     ),
+    (Traits::STORM, "hurricane typhoon cyclone storm superstorm tropical super ouragan huracan hurrikan ciclone"),
     (Traits::MAGNITUDE, "thousand million billion trillion mln bln bn crore lakh"),
     (Traits::CONNECTOR, "of the and for on & 's ' / de del della di da do dos du la le van von der den al el bin y"),
     (
         Traits::TITLE,
         "the mr mrs ms miss dr prof professor sen senator rep gov governor president pres gen lt col sgt capt maj \
-         adm rev sir judge mayor minister chancellor sheriff officer",
+         adm rev sir judge mayor minister chancellor sheriff officer cpl spc pfc pvt mme herr frau presidente presidenta prasident ministre ministro президент министр губернатор",
     ),
     (Traits::SUFFIX, "inc incorporated corp corporation co ltd limited plc llc lp ag sa nv gmbh bhd jr sr"),
     (
@@ -117,6 +120,8 @@ pub(crate) struct Term {
     pub traits: Traits,
     /// The languages in which it is a stop word, as bits.
     pub stop_in: u32,
+    /// The language that its script implies.
+    pub script: Language,
 }
 
 impl Term {
@@ -125,14 +130,18 @@ impl Term {
         let folded = key_of(word);
         let mut traits = shape(spelling) | LISTED.get(&folded).copied().unwrap_or_default();
         if !traits.contains(Traits::WORD) || spelling.len() > usize::from(u8::MAX) {
-            return Term { folded, stem: folded, traits, stop_in: 0 };
+            return Term { folded, stem: folded, traits, ..Term::default() };
         }
         if traits.contains(Traits::NUMBER) {
-            return Term { folded, stem: folded, traits: traits | Traits::CONTENT, stop_in: 0 };
+            return Term { folded, stem: folded, traits: traits | Traits::CONTENT, ..Term::default() };
         }
         let (entry, stop, script) = (lexicon::entry(folded), stop_word(folded), Language::of_script(word));
-        traits |= usage(entry);
-        traits |= role(traits, entry, stop);
+        traits |= usage(word, entry);
+        if script == Language::Russian && traits.contains(Traits::CAPITALISED) {
+            let latin = transliterate(word);
+            traits |= usage(&latin, lexicon::entry(key_of(&latin))) & (Traits::GIVEN_NAME | Traits::FAMILIAR_NAME);
+        }
+        traits |= role(word, traits, entry, stop);
         traits.set(Traits::FOREIGN, traits.contains(Traits::FOREIGN) || script != Language::English);
         if word.chars().nth(1).is_none() {
             traits.remove(Traits::CONTENT | Traits::CANDIDATE);
@@ -142,7 +151,7 @@ impl Term {
             Language::English => script.stem_key(word),
             _ => script.stem_key(&spelling.to_lowercase()),
         };
-        Term { folded: if script == Language::English { folded } else { stem }, stem, traits, stop_in: stop.languages }
+        Term { folded: if script == Language::English { folded } else { stem }, stem, traits, stop_in: stop.languages, script }
     }
 }
 
@@ -155,12 +164,11 @@ fn shape(spelling: &str) -> Traits {
     traits.set(Traits::CAPITALISED, first.is_uppercase());
     traits.set(Traits::LOWER_CASE, first.is_lowercase() && capitals == 0);
     traits.set(Traits::ALL_CAPITALS, capitals > 1 && !spelling.contains(char::is_lowercase));
-    traits.set(Traits::ENDS_SENTENCE, matches!(first, '.' | '!' | '?' | '…' | '。' | '؟' | '।'));
     traits
 }
 
 /// The traits that the lexicon gives. A word that it lacks is most likely a name.
-fn usage(entry: Option<Entry>) -> Traits {
+fn usage(word: &str, entry: Option<Entry>) -> Traits {
     let Some(entry) = entry else { return Traits::NOMINAL | Traits::NAME_LIKE | Traits::BEGINS_NAME };
     let mut traits = Traits::KNOWN;
     let is_rare = !entry.is(Classes::DICTIONARY) && entry.frequency < 6;
@@ -168,7 +176,7 @@ fn usage(entry: Option<Entry>) -> Traits {
     traits.set(Traits::NAME_LIKE, is_rare || is_capitalised);
     traits.set(Traits::COMMON, entry.capitalised < 110);
     traits.set(Traits::ACRONYM, entry.all_capitals > entry.capitalised / 2);
-    traits.set(Traits::EVERYDAY, entry.is(Classes::DICTIONARY) && entry.frequency >= 7);
+    traits.set(Traits::EVERYDAY, entry.is(Classes::DICTIONARY) && entry.frequency >= if word.len() > 2 { 7 } else { 12 });
     traits
         .set(Traits::FAMILIAR_NAME, entry.capitalised > 200 && entry.frequency >= 5 && !entry.is(Classes::DICTIONARY));
     traits.set(Traits::NOMINAL, !entry.is(Classes::VERBAL));
@@ -180,11 +188,11 @@ fn usage(entry: Option<Entry>) -> Traits {
 }
 
 /// Whether a word is a stop word, a content word, or possibly a name.
-fn role(traits: Traits, entry: Option<Entry>, stop: StopWord) -> Traits {
+fn role(word: &str, traits: Traits, entry: Option<Entry>, stop: StopWord) -> Traits {
     let is_english = stop.languages & Language::English.bit() != 0;
     // "Die", "war" and "Mali" are stop words somewhere, but are also English words and names.
     let has_english_use = traits.intersects(Traits::EVERYDAY | Traits::ALL_CAPITALS)
-        || traits.contains(Traits::CAPITALISED | Traits::KNOWN) && !traits.contains(Traits::COMMON);
+        || traits.contains(Traits::CAPITALISED | Traits::KNOWN) && !traits.contains(Traits::COMMON) && word.len() > 2;
     let is_foreign = stop.languages != 0 && !is_english && !stop.is_filler && !has_english_use;
     let is_content = !(is_english || is_foreign || stop.is_filler);
     let is_candidate = match entry {

@@ -1,6 +1,6 @@
 //! The cache of terms, in which one lookup finds all that is known of a spelling.
 //!
-//! The cache is bounded, and is emptied only between documents, so a [`TermId`] lasts for its document.
+//! The cache is bounded, and is pruned only between documents, so a [`TermId`] lasts for its document.
 //! A term never depends on what else the cache holds.
 
 use std::ops::Range;
@@ -13,6 +13,8 @@ use crate::key::{Key, KeyMap, KeySet, combine, key_of};
 
 const SLOT_BITS: u32 = 19;
 const MOST_TERMS: usize = 1 << (SLOT_BITS - 1);
+const KEPT_TERMS: usize = MOST_TERMS / 2;
+const ID_MASK: u32 = (1 << SLOT_BITS) - 1;
 
 /// Masks of the lowest bytes of a number, by how many.
 pub(super) static LOW_BYTES: [u128; 16] = {
@@ -29,7 +31,7 @@ pub(crate) type TermId = u32;
 
 /// Terms by spelling.
 pub(crate) struct Terms {
-    /// Open addressing; 0 is an empty slot.
+    /// Open addressing. A slot holds an id below some bits of its hash, or 0.
     slots: Box<[TermId; 1 << SLOT_BITS]>,
     /// Each with its packed spelling.
     terms: Vec<(u128, Term)>,
@@ -46,13 +48,12 @@ impl Terms {
     pub const HANDLE: TermId = 2;
     /// A hyphen inside a word, as opposed to a dash.
     pub const HYPHEN: TermId = 3;
-    /// The terms that stand for no one spelling.
-    pub const RESERVED: TermId = 4;
 
     /// `watched` holds the folded words that get [`Traits::WATCHED`].
     pub fn new(watched: KeySet) -> Self {
         let reserved = |name, traits| (0, Term { folded: key_of(name), traits, ..Term::default() });
-        let mut terms = ["<edge>", "<link>", "<handle>"].map(|name| reserved(name, Traits::empty())).to_vec();
+        let mut terms = Vec::with_capacity(MOST_TERMS + MOST_TERMS / 16);
+terms.extend(["<edge>", "<link>", "<handle>"].map(|name| reserved(name, Traits::empty())));
         terms.push(reserved("<hyphen>", Traits::CONNECTOR));
         Terms {
             slots: vec![0; 1 << SLOT_BITS].try_into().expect("the length is that of the array"),
@@ -64,12 +65,13 @@ impl Terms {
         }
     }
 
-    /// Empties a full cache, and says whether it did.
+    /// Drops the later half of a full cache, and says whether it did. The words that were seen first are mostly the
+    /// frequent ones, and no probe for them passes a later one's slot.
     pub fn make_room(&mut self) -> bool {
-        let is_full = self.terms.len() + self.foreign_stems.len() >= MOST_TERMS;
+        let is_full = self.terms.len() >= MOST_TERMS || self.foreign_stems.len() >= MOST_TERMS;
         if is_full {
-            self.slots.fill(0);
-            self.terms.truncate(Self::RESERVED as usize);
+            self.slots.iter_mut().filter(|slot| **slot & ID_MASK >= KEPT_TERMS as u32).for_each(|slot| *slot = 0);
+            self.terms.truncate(KEPT_TERMS);
             self.foreign_stems.clear();
             self.hashtag_breaks.clear();
         }
@@ -95,7 +97,7 @@ impl Terms {
     /// The first slot's term for a spelling of under 16 bytes, given as a little-endian number.
     #[inline(always)]
     pub fn guess(&self, packed: u128) -> TermId {
-        self.slots[first_slot(packed)]
+        self.slots[slot_and_tag(packed).0] & ID_MASK
     }
 
     /// Whether a guess was right.
@@ -111,14 +113,14 @@ impl Terms {
 
     #[inline(always)]
     fn find_packed(&mut self, packed: u128, text: &str, part: Range<usize>) -> TermId {
-        let mut slot = first_slot(packed);
+        let (mut slot, tag) = slot_and_tag(packed);
         loop {
-            let id = self.slots[slot];
-            if id == 0 {
-                return self.add(slot, packed, &text[part]);
+            let found = self.slots[slot];
+            if found == 0 {
+                return self.add(slot, tag, packed, &text[part]);
             }
-            if self.is_spelled(id, packed) {
-                return id;
+            if found & !ID_MASK == tag && self.is_spelled(found & ID_MASK, packed) {
+                return found & ID_MASK;
             }
             slot = (slot + 1) % self.slots.len();
         }
@@ -141,11 +143,11 @@ impl Terms {
 
     #[cold]
     #[inline(never)]
-    fn add(&mut self, slot: usize, packed: u128, spelling: &str) -> TermId {
+    fn add(&mut self, slot: usize, tag: u32, packed: u128, spelling: &str) -> TermId {
         let id = self.terms.len() as TermId;
         // One huge document may overfill the cache: its further words are then worked out each time.
         if self.terms.len() < MOST_TERMS * 3 / 2 {
-            self.slots[slot] = id;
+            self.slots[slot] = tag | id;
         }
         fold_into(spelling, &mut self.folded);
         let mut term = Term::new(spelling, &self.folded);
@@ -156,9 +158,9 @@ impl Terms {
 }
 
 #[inline(always)]
-fn first_slot(packed: u128) -> usize {
+fn slot_and_tag(packed: u128) -> (usize, u32) {
     let mixed = (packed as u64 ^ ((packed >> 64) as u64).rotate_left(23)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed >> (64 - SLOT_BITS)) as usize
+((mixed >> (64 - SLOT_BITS)) as usize, (mixed >> 13) as u32 & !ID_MASK)
 }
 
 impl std::ops::Index<TermId> for Terms {

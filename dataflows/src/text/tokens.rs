@@ -1,11 +1,10 @@
-//! A document as tokens and sentences, and the language that its stop words point to.
+//! A document as tokens and sentences.
 
 use std::ops::Range;
 
 use bitflags::bitflags;
 
 use super::hashtags::camel_case_parts;
-use super::language::Language;
 use super::scan::{Piece, piece_at};
 use super::term::Traits;
 use super::terms::{LOW_BYTES, TermId, Terms};
@@ -85,8 +84,7 @@ impl Tokens {
             let is_plain_word = len.wrapping_sub(1) < 15 && ENDS_WORD[usize::from(next)];
             if is_plain_word || bytes[at] == b',' {
                 let len = if is_plain_word { len } else { 1 };
-                self.pending.push((window & LOW_BYTES[len % 16], self.all.len()));
-                self.all.push(Token { start: at as u32, end: (at + len) as u32, position, ..Token::default() });
+                self.defer(window, at, len, position, terms);
                 at += len + usize::from(bytes.get(at + len) == Some(&b' '));
             } else if bytes[at] == b' ' {
                 at += 1;
@@ -98,22 +96,29 @@ impl Tokens {
         self.look_up(text, terms);
     }
 
-    /// Finds the pending tokens' terms. Neither of the first two loops branches on what it loads, so the processor
+    /// Adds a token of under 16 bytes with a guess at its term, which is checked later.
+    #[inline(always)]
+    fn defer(&mut self, window: u128, start: usize, len: usize, position: Position, terms: &Terms) {
+        let packed = window & LOW_BYTES[len % 16];
+        self.pending.push((packed, self.all.len()));
+        let (term, traits) = (terms.guess(packed), Traits::empty());
+        self.all.push(Token { start: start as u32, end: (start + len) as u32, term, traits, position });
+    }
+
+    /// Settles the pending tokens' terms. Neither guessing nor checking branches on what it loads, so the processor
     /// waits for many cache misses at once.
     fn look_up(&mut self, text: &str, terms: &mut Terms) {
-        for &(packed, index) in &self.pending {
-            self.all[index].term = terms.guess(packed);
-        }
+        let (all, pending) = (&mut self.all[..], &mut self.pending[..]);
         let mut missed = 0;
-        for at in 0..self.pending.len() {
-            let (packed, index) = self.pending[at];
-            let token = &mut self.all[index];
+        for at in 0..pending.len() {
+            let (packed, index) = pending[at];
+            let token = &mut all[index];
             token.traits = terms[token.term].traits;
-            self.pending[missed].1 = index;
+            pending[missed].1 = index;
             missed += usize::from(!terms.is_spelled(token.term, packed));
         }
-        for &(_, index) in &self.pending[..missed] {
-            let token = &mut self.all[index];
+        for &(_, index) in &pending[..missed] {
+            let token = &mut all[index];
             token.term = terms.find(text, token.bytes());
             token.traits = terms[token.term].traits;
         }
@@ -126,16 +131,19 @@ impl Tokens {
         let (piece, end) = piece_at(text, start, letters);
         match piece {
             Piece::Spelled => {
-                let is_dash = matches!(&text.as_bytes()[start..end], b"-" | b":");
-                let is_hyphen = is_dash && text.as_bytes()[start] == b'-'
-                    && text[..start].ends_with(char::is_alphanumeric)
-                    && text[end..].starts_with(char::is_alphanumeric);
-                let term = if is_hyphen { Terms::HYPHEN } else { terms.find(text, start..end) };
-                self.push(start..end, term, position, terms);
-                if is_dash && self.all.len() - self.open <= LONGEST_LABEL + 1 {
+                let spelling = &text.as_bytes()[start..end];
+                let is_hyphen = spelling == b"-"
+                    && text[..start].chars().next_back().is_some_and(char::is_alphanumeric)
+                    && text[end..].chars().next().is_some_and(char::is_alphanumeric);
+                match spelling.len() {
+                    _ if is_hyphen => self.push(start..end, Terms::HYPHEN, position, terms),
+                    len @ ..16 => self.defer(window_at(text.as_bytes(), start), start, len, position, terms),
+                    _ => self.push(start..end, terms.find(text, start..end), position, terms),
+                }
+                if matches!(spelling, b"-" | b":") && self.all.len() - self.open <= LONGEST_LABEL + 1 {
                     self.look_up(text, terms);
-                    self.close_label();
-                } else if terms[term].traits.contains(Traits::ENDS_SENTENCE) {
+                    self.close_label(&text[start..]);
+                } else if matches!(text[start..].chars().next(), Some('.' | '!' | '?' | '…' | '。' | '؟' | '।')) {
                     return self.close_sentence(text, end, position, terms);
                 }
             }
@@ -169,12 +177,22 @@ impl Tokens {
         }
     }
 
-    /// Sets apart a news agency's label, such as `UPDATE 2-` or `BREAKING NEWS:`, if the sentence so far is one.
-    fn close_label(&mut self) {
-        let [label @ .., _] = &mut self.all[self.open..] else { return };
-        let is_label = |token: &Token| token.is(Traits::NUMBER) || token.traits.contains(Traits::FURNITURE | Traits::ALL_CAPITALS);
-        if label.first().is_some_and(|first| first.is(Traits::FURNITURE)) && label.iter().all(is_label) {
-            label.iter_mut().for_each(|token| token.traits = Traits::WORD);
+    /// Sets apart a news agency's label, such as `UPDATE 2-`, `US STOCKS-` or `BREAKING:`, if the sentence so far is
+    /// one, and makes stop words of all but its names. `rest` begins with the hyphen or colon.
+    fn close_label(&mut self, rest: &str) {
+        let [label @ .., mark] = &mut self.all[self.open..] else { return };
+        let is_ordinary = |token: &Token| {
+            token.traits.contains(Traits::COMMON | Traits::CONTENT) || !token.is(Traits::KNOWN) && token.bytes().len() > 5
+        };
+        // Any word in capitals makes a label if a hyphen ties it to ordinary text.
+        let is_tied = mark.term == Terms::HYPHEN
+            && rest[1..].starts_with(char::is_uppercase)
+            && rest.chars().take(24).any(char::is_lowercase);
+        let is_label = |token: &Token| token.is(Traits::FURNITURE) || is_tied && is_ordinary(token);
+        if label.iter().all(|token| token.is(Traits::ALL_CAPITALS | Traits::NUMBER))
+            && label.iter().rfind(|token| !token.is(Traits::NUMBER)).is_some_and(is_label)
+        {
+            label.iter_mut().filter(|it| it.is(Traits::NUMBER) || is_label(it)).for_each(|it| it.traits = Traits::WORD);
             self.end_sentence();
         }
     }
@@ -204,41 +222,6 @@ impl Tokens {
             self.all.push(Token { term: Terms::EDGE, ..Token::default() });
             self.open = self.all.len();
         }
-    }
-
-    /// How many tokens have any of some traits.
-    pub fn count(&self, any_of: Traits) -> u32 {
-        let mut count = 0;
-        for token in &self.all {
-            count += u32::from(token.is(any_of));
-        }
-        count
-    }
-
-    /// The language whose stop words are the most frequent, or none if that one has no stemmer.
-    pub fn language(&self, terms: &Terms) -> Option<Language> {
-        let is_english = |token: &Token| token.is(Traits::ENGLISH | Traits::EVERYDAY);
-        let foreign = self.count(Traits::FOREIGN);
-        if foreign == 0 || foreign * 4 < self.count(Traits::ENGLISH | Traits::EVERYDAY) {
-            return Some(Language::English);
-        }
-        let mut votes = [0; Language::ALL.len() + 1];
-        for token in self.all.iter().filter(|token| token.is(Traits::FOREIGN) || is_english(token)) {
-            // Capitalised ones are mostly parts of names: Los Angeles, De Beers.
-            let weight = if token.traits.contains(Traits::CAPITALISED | Traits::FOREIGN) { 1 } else { 3 };
-            votes[Language::English as usize] += 2 * u32::from(token.traits & (Traits::EVERYDAY | Traits::ENGLISH) == Traits::EVERYDAY);
-            let mut languages = terms[token.term].stop_in;
-            while languages != 0 {
-                votes[languages.trailing_zeros() as usize] += weight;
-                languages &= languages - 1;
-            }
-        }
-        votes[Language::English as usize] += 2;
-        // Several languages share this count, so it needs a clear lead.
-        let unstemmed = &mut votes[Language::ALL.len()];
-        *unstemmed = *unstemmed * 2 / 3;
-        let winner = (0..votes.len()).rev().max_by_key(|&language| votes[language])?;
-        Language::ALL.get(winner).copied()
     }
 }
 
