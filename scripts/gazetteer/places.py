@@ -11,7 +11,7 @@ from typing import Any
 from babel import Locale
 from sources import Name, alternatives, fold, geonames, listed, package, synsets
 
-LANGUAGES = "ar da de el es fi fr hu it nl no pt ro ru sv ta tr".split()
+LANGUAGES = ["ar", "da", "de", "el", "es", "fi", "fr", "hu", "it", "nl", "no", "pt", "ro", "ru", "sv", "ta", "tr"]
 ENGLISH_SPEAKING = {"US", "GB", "CA", "AU", "NZ", "IE"}
 CITY, TOWN, METROPOLIS = 200_000, 15_000, 1_000_000
 REGION_WORDS = re.compile(r"^(State|Province|Region|Departamento) (of|de) | (Sheng|Shi|Province|Region|Prefecture)$")
@@ -64,10 +64,12 @@ def regions() -> tuple[list[Name], list[Name]]:
         Name(name, "region", float(latitude), float(longitude), code, "", alternatives(aliases), alternatives(demonyms))
         for name, code, latitude, longitude, aliases, demonyms in listed("regions.tsv")
     ]
-    others = []
+    others: list[Name] = []
     for (code, name), inside in sorted(points.items(), key=lambda item: -len(item[1])):
         if code == "US" and name in states:
-            known.append(Name(name, "region", *centre(inside), code, states[name], [f"{name} State"] * (name in CITY_STATES)))
+            known.append(
+                Name(name, "region", *centre(inside), code, states[name], [f"{name} State"] * (name in CITY_STATES))
+            )
         elif name and not COMPASS.fullmatch(name):
             (known if code in ("CA", "AU") else others).append(Name(name, "region", *centre(inside), code))
     return known, others
@@ -79,12 +81,14 @@ def places(vocabulary: Container[str]) -> list[Name]:
     capitals = {(country["iso"], fold(country["capital"])) for country in geonames("countries")}
     written = {row[0]: row[1:] for row in listed("towns.tsv")}
     english = [set(sense.words) for sense in synsets("noun") if sense.lexicographer_file == WORDNET_LOCATIONS]
-    synonyms = defaultdict(set)
+    synonyms: dict[str, set[str]] = defaultdict(set)
     for words in english:
         for word in words:
             synonyms[fold(word)] |= words
     large = {fold(town["name"]) for town in towns if town["population"] >= CITY}
-    first, cities, rest = [], [], []
+    first: list[Name] = []
+    cities: list[Name] = []
+    rest: list[Name] = []
     for town in towns:
         name, code, population = town["name"], town["countrycode"], town["population"]
         is_city = population >= CITY or (code, fold(name)) in capitals

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from sources import WORDNET, fold, package, spacy_table, synsets
+from sources import WORDNET, fold, listed, package, spacy_table, synsets
 
 WORD = re.compile(r"[a-z][a-z0-9']+|[a-z]")
 MID_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]+")
@@ -16,10 +16,6 @@ CAPITALISED_PAIR = re.compile(r"\b([A-Z][a-z]+) (?=([A-Z][a-z]+))")
 NOUN_CLASSES = {14: "GROUP_NOUN", 15: "PLACE_NOUN", 17: "PLACE_NOUN", 18: "PERSON_NOUN"}
 PARTS_OF_SPEECH = {"noun": "1", "verb": "2", "adj": "35", "adv": "4"}
 COMMON_SURNAMES = 250
-# Surnames that millions share, which the US census of 1990 ranks low.
-WORLD_SURNAMES = """wang li zhang liu chen yang huang zhao wu zhou xu lin wong chan tan park choi singh kumar sharma
-    patel shah khan ali ahmed ahmad hassan mohammed mohamed muhammad abdullah ibrahim rahman silva santos fernandez
-    muller schmidt rossi ivanov sato suzuki tanaka tran cohen""".split()
 # Natural logarithms of a word's probability in web text.
 RARE_NAME, RARE_WORD, UNSEEN = -17.6, -16.0, -20.0
 
@@ -77,7 +73,9 @@ def personal_names() -> Iterator[tuple[str, str]]:
     surnames = census("dist.all.last")
     yield from ((name, "GIVEN_NAME") for name in census("dist.male.first") + census("dist.female.first")[:2500])
     yield from ((name, "SURNAME") for name in surnames[:25_000])
-    yield from ((name, "COMMON_SURNAME") for name in surnames[:COMMON_SURNAMES] + WORLD_SURNAMES)
+    yield from (
+        (name, "COMMON_SURNAME") for name in surnames[:COMMON_SURNAMES] + [row[0] for row in listed("surnames.txt")]
+    )
     for locale in sorted((package("faker") / "providers" / "person").glob("[a-z][a-z]*")):
         provider = import_module(f"faker.providers.person.{locale.name}").Provider
         for attribute, names in vars(provider).items():
