@@ -98,7 +98,7 @@ impl Analyser {
     /// The key that a word has in [`Word::stem`]: in the language that is set, or else in English or a name.
     pub fn stem_of(&mut self, word: &str) -> Key {
         let word = word.trim();
-let term = self.terms.find(word, 0..word.len());
+        let term = self.terms.find(word, 0..word.len());
         match self.language.filter(|_| self.terms[term].script == Language::English) {
             Some(language) if language != Language::English => self.terms.stem_in(language, term, word),
             _ => self.terms[term].stem,

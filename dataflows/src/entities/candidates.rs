@@ -165,7 +165,9 @@ impl<'a> Stretches<'a> {
 
     fn phrase_at(&self, at: usize) -> Option<(usize, Category)> {
         let tokens @ [first, second, ..] = &self.tokens[at..] else { return None };
-        let is_left_behind = first.is(Traits::CAPITALISED) && second.is(Traits::LOWER_CASE) && !second.is(Traits::CONNECTOR | Traits::CANDIDATE);
+        let is_left_behind = first.is(Traits::CAPITALISED)
+            && second.is(Traits::LOWER_CASE)
+            && !second.is(Traits::CONNECTOR | Traits::CANDIDATE);
         if !first.is(Traits::BEGINS_NAME) || is_left_behind {
             return None;
         }

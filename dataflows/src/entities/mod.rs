@@ -18,6 +18,8 @@ mod resolve;
 mod review;
 mod settings;
 mod tagger;
+#[cfg(test)]
+mod tests;
 #[doc(hidden)]
 pub mod training;
 mod watchlist;

@@ -30,7 +30,9 @@ impl Naming {
         let listing = listings(spelled, page.is_english()).find(|listing| suits(listing, span.kind, words));
         let key = match (listing.and_then(|listing| listing.canonical_key()), words) {
             (Some(canonical), _) => canonical,
-            (None, [.., last]) if is_storm(words) || has_distinctive_surname(words, span.kind, terms) => name_key(&[*last], terms),
+            (None, [.., last]) if is_storm(words) || has_distinctive_surname(words, span.kind, terms) => {
+                name_key(&[*last], terms)
+            }
             (None, _) => spelled,
         };
         Naming { key, core, spelled, listing }
@@ -48,7 +50,9 @@ impl Naming {
         let words = &page.tokens[self.core.clone()];
         let mut name = CompactString::default();
         for (at, token) in self.core.clone().zip(words) {
-            if at > self.core.start && (page.tokens[at - 1].end < token.start || token.position.contains(Position::HASHTAG)) {
+            if at > self.core.start
+                && (page.tokens[at - 1].end < token.start || token.position.contains(Position::HASHTAG))
+            {
                 name.push(' ');
             }
             let spelling = page.spelling(at..at + 1);
@@ -116,7 +120,8 @@ fn has_distinctive_surname(words: &[Token], kind: Kind, terms: &Terms) -> bool {
         _ => words.len() == 2 && first.is(Traits::FIRST_NAME) && !last.is(Traits::EVERYDAY),
     };
     let is_family_first = first.is(Traits::COMMON_SURNAME) && !first.is(Traits::FIRST_NAME) && first.bytes().len() <= 5;
-    is_person && !is_family_first
+    is_person
+        && !is_family_first
         && last.bytes().len() > 2
         && !last.is(Traits::COMMON_SURNAME | Traits::FIRST_NAME | Traits::COMMON | Traits::CALENDAR | Traits::ACRONYM)
         && !listings(name_key(&[*last], terms), true).next().is_some_and(|it| it.category().is_prominent())

@@ -110,7 +110,8 @@ impl Network {
             active[unit] = f32::from(hidden[unit].max(0)) * (1.0 / PROFILE_SCALE);
         }
         // Four running sums, because one would wait for each addition in turn.
-        let (mut first, mut second, mut third, mut fourth) = (self.layers.bias, [0.0; LABELS], [0.0; LABELS], [0.0; LABELS]);
+        let (mut first, mut second, mut third, mut fourth) =
+            (self.layers.bias, [0.0; LABELS], [0.0; LABELS], [0.0; LABELS]);
         for unit in 0..HIDDEN / 4 {
             add_scaled(&mut first, active[4 * unit], &self.layers.output[4 * unit]);
             add_scaled(&mut second, active[4 * unit + 1], &self.layers.output[4 * unit + 1]);

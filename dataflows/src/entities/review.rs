@@ -57,7 +57,8 @@ fn trim_titles(span: &mut Span, tokens: &[Token]) {
 #[inline(always)]
 fn may_repeat_name(token: &Token) -> bool {
     let is_unknown = token.traits & (Traits::CONTENT | Traits::KNOWN | Traits::NUMBER) == Traits::CONTENT;
-    is_unknown | token.traits.contains(Traits::CANDIDATE | Traits::CONTENT | Traits::NAME_LIKE)
+    let is_ordinary = token.traits.contains(Traits::LOWER_CASE | Traits::EVERYDAY);
+    is_unknown | token.traits.contains(Traits::CANDIDATE | Traits::CONTENT | Traits::NAME_LIKE) & !is_ordinary
 }
 
 fn is_plausible(span: &Span, page: Page, terms: &Terms) -> bool {
@@ -68,6 +69,7 @@ fn is_plausible(span: &Span, page: Page, terms: &Terms) -> bool {
         return false;
     }
     // A lone everyday word of no clear kind is a name only if the gazetteer knows it.
-    let is_everyday = matches!(tokens, [word] if word.is(Traits::COMMON) && !word.is(Traits::ALL_CAPITALS)) && span.kind == Kind::Other;
+    let is_everyday = matches!(tokens, [word] if word.is(Traits::COMMON) && !word.is(Traits::ALL_CAPITALS))
+        && span.kind == Kind::Other;
     !is_everyday || listings(name_key(tokens, terms), page.is_english()).any(|it| it.category().is_prominent())
 }

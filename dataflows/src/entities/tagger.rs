@@ -54,7 +54,7 @@ struct Batch {
 impl Tagger {
     pub fn new(network: &'static Network) -> Self {
         let (profile_of, shared, batch) = Default::default();
-let profiles = Vec::with_capacity(MOST_PROFILES + 2 * BATCH);
+        let profiles = Vec::with_capacity(MOST_PROFILES + 2 * BATCH);
         Tagger { network, simd: pulp::Arch::new(), profile_of, shared, profiles, batch }
     }
 
@@ -95,7 +95,7 @@ let profiles = Vec::with_capacity(MOST_PROFILES + 2 * BATCH);
             self.batch.profiles.push(self.profile_of[page.tokens[at].term as usize]);
         }
         let simd = self.simd;
-simd.dispatch(Scoring { tagger: self, page, terms });
+        simd.dispatch(Scoring { tagger: self, page, terms });
         let Batch { stretches, settings, scores, window, endings, .. } = &mut self.batch;
         let mut rest = &scores[..];
         for stretch in stretches.drain(..) {
@@ -169,7 +169,8 @@ fn decode(scores: &[[f32; LABELS]], first: usize, endings: &mut Vec<Option<(usiz
             ending = select_unpredictable(ended > outside, Some((start, KINDS[kind])), ending);
             outside = outside.max(ended);
             let (begun, continued) = (before + scores[FIRST + kind], inside[kind] + scores[INNER + kind]);
-            (inside[kind], starts[kind]) = (begun.max(continued), select_unpredictable(begun > continued, at, starts[kind]));
+            (inside[kind], starts[kind]) =
+                (begun.max(continued), select_unpredictable(begun > continued, at, starts[kind]));
         }
         endings.push(ending);
     }

@@ -59,6 +59,7 @@ fn cost_of(word: &str, is_first: bool) -> Option<(usize, bool)> {
         _ => 3,
     };
     let entry = lexicon::entry(key_of(word)).filter(|entry| entry.frequency >= least_frequency)?;
-    let anchors = word.len() >= 5 && entry.frequency >= 6 || word.len() == 4 && entry.is(Classes::DICTIONARY) && entry.frequency >= 6;
+    let anchors = word.len() >= 5 && entry.frequency >= 6
+        || word.len() == 4 && entry.is(Classes::DICTIONARY) && entry.frequency >= 6;
     Some((20 - usize::from(entry.frequency), anchors))
 }

@@ -23,8 +23,12 @@ pub(crate) fn recognise(tokens: &[Token], terms: &Terms, text: &str) -> Option<L
     let votes = votes(tokens, terms);
     let most = votes.into_iter().max().unwrap_or(0);
     let leaders = || Language::ALL.iter().copied().filter(|&language| votes[language as usize] == most);
-    let is_unknown = |token: &&Token| token.is(Traits::LOWER_CASE) && !token.is(Traits::KNOWN) && token.position.is_empty();
-    if english > 0 && votes[Language::English as usize] == most || leaders().count() < 2 || tokens.iter().filter(is_unknown).count() < 2 {
+    let is_unknown =
+        |token: &&Token| token.is(Traits::LOWER_CASE) && !token.is(Traits::KNOWN) && token.position.is_empty();
+    if english > 0 && votes[Language::English as usize] == most
+        || leaders().count() < 2
+        || tokens.iter().filter(is_unknown).count() < 2
+    {
         return leaders().next();
     }
     let detector = whatlang::Detector::with_allowlist(leaders().map(Language::in_whatlang).collect());

@@ -74,7 +74,8 @@ fn word_at(text: &str, start: usize, known_end: usize) -> (Piece, usize) {
             }
             ':' if after.starts_with("//") => return (Piece::Link, end_of_link(text, end)),
             '.' | '@' if starts_word(after) && is_address(word, &text[end..]) => {
-                return (if joint == '@' { Piece::Handle } else { Piece::Link }, end_of_link(text, end));
+                let stop = end_of_link(text, end);
+                return (if text[end..stop].contains('@') { Piece::Handle } else { Piece::Link }, stop);
             }
             '.' => return (Piece::Spelled, end_of_dotted(text, start, end)),
             '\'' | '’' if after.starts_with(char::is_alphabetic) && starts_word(after) => {
@@ -97,7 +98,9 @@ fn word_at(text: &str, start: usize, known_end: usize) -> (Piece, usize) {
 fn end_of_dotted(text: &str, start: usize, end: usize) -> usize {
     let bytes = text.as_bytes();
     if end - start > 1 || !bytes[start].is_ascii_alphabetic() {
-        let is_abbreviation = end - start <= 5 && (bytes[start].is_ascii_uppercase() || end - start == 2) && ABBREVIATIONS.binary_search(&&text[start..end]).is_ok();
+        let is_abbreviation = end - start <= 5
+            && (bytes[start].is_ascii_uppercase() || end - start == 2)
+            && ABBREVIATIONS.binary_search(&&text[start..end]).is_ok();
         return end + usize::from(is_abbreviation);
     }
     let mut last = start;
@@ -113,13 +116,15 @@ fn end_of_dotted(text: &str, start: usize, end: usize) -> usize {
 
 /// Whether a word and what follows it make an email address, or a URL without its scheme.
 fn is_address(word: &str, rest: &str) -> bool {
-    let is_host = |byte: &u8| byte.is_ascii_alphanumeric() || b".-".contains(byte);
+    let is_host = |byte: &u8| byte.is_ascii_alphanumeric() || b".-@".contains(byte);
     let len = 1 + rest.bytes().skip(1).take(64).take_while(is_host).count();
     let Some((_, domain)) = rest[..len].trim_end_matches('.').rsplit_once('.') else { return false };
     let is_domain = (2..=4).contains(&domain.len()) && domain.bytes().all(|byte| byte.is_ascii_lowercase());
     // A capitalised "Amazon.com" is a name.
     let is_bare_host = DOMAINS.contains(&domain) && !word.starts_with(is_ascii_capital);
-    word.eq_ignore_ascii_case("www") || is_bare_host || is_domain && (rest[len..].starts_with('/') || &rest[..1] == "@")
+    word.eq_ignore_ascii_case("www")
+        || is_bare_host
+        || is_domain && (rest[len..].starts_with('/') || rest[..len].contains('@'))
 }
 
 fn end_of_link(text: &str, from: usize) -> usize {

@@ -151,7 +151,13 @@ impl Term {
             Language::English => script.stem_key(word),
             _ => script.stem_key(&spelling.to_lowercase()),
         };
-        Term { folded: if script == Language::English { folded } else { stem }, stem, traits, stop_in: stop.languages, script }
+        Term {
+            folded: if script == Language::English { folded } else { stem },
+            stem,
+            traits,
+            stop_in: stop.languages,
+            script,
+        }
     }
 }
 
@@ -176,7 +182,8 @@ fn usage(word: &str, entry: Option<Entry>) -> Traits {
     traits.set(Traits::NAME_LIKE, is_rare || is_capitalised);
     traits.set(Traits::COMMON, entry.capitalised < 110);
     traits.set(Traits::ACRONYM, entry.all_capitals > entry.capitalised / 2);
-    traits.set(Traits::EVERYDAY, entry.is(Classes::DICTIONARY) && entry.frequency >= if word.len() > 2 { 7 } else { 12 });
+    traits
+        .set(Traits::EVERYDAY, entry.is(Classes::DICTIONARY) && entry.frequency >= if word.len() > 2 { 7 } else { 12 });
     traits
         .set(Traits::FAMILIAR_NAME, entry.capitalised > 200 && entry.frequency >= 5 && !entry.is(Classes::DICTIONARY));
     traits.set(Traits::NOMINAL, !entry.is(Classes::VERBAL));

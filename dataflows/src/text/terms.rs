@@ -53,7 +53,7 @@ impl Terms {
     pub fn new(watched: KeySet) -> Self {
         let reserved = |name, traits| (0, Term { folded: key_of(name), traits, ..Term::default() });
         let mut terms = Vec::with_capacity(MOST_TERMS + MOST_TERMS / 16);
-terms.extend(["<edge>", "<link>", "<handle>"].map(|name| reserved(name, Traits::empty())));
+        terms.extend(["<edge>", "<link>", "<handle>"].map(|name| reserved(name, Traits::empty())));
         terms.push(reserved("<hyphen>", Traits::CONNECTOR));
         Terms {
             slots: vec![0; 1 << SLOT_BITS].try_into().expect("the length is that of the array"),
@@ -160,7 +160,7 @@ terms.extend(["<edge>", "<link>", "<handle>"].map(|name| reserved(name, Traits::
 #[inline(always)]
 fn slot_and_tag(packed: u128) -> (usize, u32) {
     let mixed = (packed as u64 ^ ((packed >> 64) as u64).rotate_left(23)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-((mixed >> (64 - SLOT_BITS)) as usize, (mixed >> 13) as u32 & !ID_MASK)
+    ((mixed >> (64 - SLOT_BITS)) as usize, (mixed >> 13) as u32 & !ID_MASK)
 }
 
 impl std::ops::Index<TermId> for Terms {

@@ -81,11 +81,18 @@ impl Tokens {
             let window = window_at(bytes, at);
             let len = leading_letters(window);
             let next = bytes.get(at + len).copied().unwrap_or(b' ');
-            let is_plain_word = len.wrapping_sub(1) < 15 && ENDS_WORD[usize::from(next)];
+            // No abbreviation that keeps its dot is this long and in lower case.
+            let before_full_stop =
+                || next == b'.' && len > 2 && bytes[at] >= b'a' && bytes.get(at + len + 1) == Some(&b' ');
+            let is_plain_word = len.wrapping_sub(1) < 15 && (ENDS_WORD[usize::from(next)] || before_full_stop());
             if is_plain_word || bytes[at] == b',' {
                 let len = if is_plain_word { len } else { 1 };
                 self.defer(window, at, len, position, terms);
                 at += len + usize::from(bytes.get(at + len) == Some(&b' '));
+            } else if window as u16 == u16::from_le_bytes(*b". ") {
+                self.defer(window, at, 1, position, terms);
+                self.end_sentence();
+                at += 2;
             } else if bytes[at] == b' ' {
                 at += 1;
             } else {
@@ -182,7 +189,8 @@ impl Tokens {
     fn close_label(&mut self, rest: &str) {
         let [label @ .., mark] = &mut self.all[self.open..] else { return };
         let is_ordinary = |token: &Token| {
-            token.traits.contains(Traits::COMMON | Traits::CONTENT) || !token.is(Traits::KNOWN) && token.bytes().len() > 5
+            token.traits.contains(Traits::COMMON | Traits::CONTENT)
+                || !token.is(Traits::KNOWN) && token.bytes().len() > 5
         };
         // Any word in capitals makes a label if a hyphen ties it to ordinary text.
         let is_tied = mark.term == Terms::HYPHEN
