@@ -35,7 +35,7 @@ tuning! {
     /// And when its log-likelihood ratio is this.
     hot_surprise = 12.0,
     /// Added to a term's documents in its rarity.
-    rare_damping = 4.0,
+    rare_damping = 10.0,
     /// Added to all documents in a term's rarity.
     imagined_documents = 200.0,
     /// What a term gains by always being a name.
@@ -63,7 +63,7 @@ tuning! {
     /// The days that a document stays in the window.
     window_days = 7.0,
     /// The similarity at which two loose documents seed an event.
-    seed = 0.4,
+    seed = 0.32,
     /// The similarity at which a document joins an event.
     join = 0.35,
     /// The similarity at which two events merge.
@@ -81,9 +81,9 @@ tuning! {
     /// The distance in days that halves an event's similarity.
     event_days = 10.0,
     /// The similarity at which two stories merge.
-    story = 0.3,
+    story = 0.2,
     /// The similarity to the rest of its story below which an event splits off.
-    story_split = 0.15,
+    story_split = 0.1,
     /// As `event_strictness`, for stories.
     story_strictness = 0.05,
     /// As `lone_term`, for stories.
@@ -93,7 +93,7 @@ tuning! {
     /// The days that a story without a live event is remembered.
     story_gap_days = 30.0,
     /// The similarity at which a story takes a leftover document.
-    leftover = 0.15,
+    leftover = 0.12,
     /// The documents that a story needs before it takes leftovers.
     leftover_mass = 20.0,
     /// KeyGraph: the cosine to a key document that assigns a document.

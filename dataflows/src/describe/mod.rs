@@ -33,7 +33,7 @@ pub fn describe(event: &Event, story: Key, settings: &Settings, probe: &mut Prob
                     .traits
                     .iter()
                     .take(12)
-                    .map(|t| (t.weight, t.share, t.usual, t.named as u8))
+                    .map(|t| (t.weight, t.share, t.usual, t.named as u8, t.rise))
                     .collect::<Vec<_>>(),
                 portrait
                     .actors

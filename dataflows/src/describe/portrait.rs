@@ -26,6 +26,8 @@ pub struct Trait<'a> {
     pub share: f32,
     /// Its lowest usual rate when any of those documents came.
     pub usual: f32,
+    /// Its greatest rise when any of them came.
+    pub rise: f32,
     spelling: &'a str,
     pub named: bool,
     dull: bool,
@@ -76,6 +78,7 @@ impl<'a> Portrait<'a> {
                 if let Some(found) = found {
                     found.meet(word, word.spelling(&document.read.document), number, one);
                     found.usual = found.usual.min(weight.usual);
+                    found.rise = found.rise.max(weight.rise);
                 }
             }
         }

@@ -166,7 +166,9 @@ impl Stories {
             let centroid = &self.stories[story].centroid;
             (story, self.probe.overlap(&centroid.sum).dot / centroid.scale(self.tuning.story_strictness))
         });
-        let story = &self.stories[most_similar(fits, self.tuning.leftover)?];
+        // A long document shares a few words with any story.
+        let least = self.tuning.leftover * (gist.0.len() as f32 / 8.0).max(1.0).sqrt();
+        let story = &self.stories[most_similar(fits, least)?];
         // An event takes a document from its own time only, so that its dates stay true.
         let (time, period) = (member.document.time, member.moment.closed.period);
         let mut events: Vec<_> =

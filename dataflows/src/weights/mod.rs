@@ -49,6 +49,8 @@ pub struct WordWeight {
     pub weight: f32,
     /// The share of documents that had it, before the last day or so.
     pub usual: f32,
+    /// How many times that share it had lately, and at least 1.
+    pub rise: f32,
 }
 
 /// What a word counts as: its stem, or the country that it names, so that "US" meets "American".

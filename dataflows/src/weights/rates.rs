@@ -36,6 +36,8 @@ pub struct TermRate {
     pub weight: f32,
     /// The share of documents that had it, before the last day or so.
     pub usual: f32,
+    /// How many times that share it has had lately, and at least 1.
+    pub rise: f32,
     /// From 0 to 1: how sharply and surely it has risen.
     pub heat: f32,
     /// The share of its uses that are in names.
@@ -133,7 +135,9 @@ impl Rates {
             libm::logf(1.0 + (all as f32 + tuning.imagined_documents) / (lasting as f32 + tuning.rare_damping));
         let weight = rarity * (1.0 + tuning.name_boost * as_name) * (1.0 + tuning.heat_boost * heat);
         let dominant = lasting > DOMINANT_SHARE * all && lasting > DOMINANT_DOCUMENTS.min(0.9 * all);
-        TermRate { weight, usual: usual.min(1.0) as f32, heat, as_name, dominant }
+        // A few sightings of a rare word are no rise yet.
+        let rise = ((recent + 1.0) / (expected + 2.0)).max(1.0) as f32;
+        TermRate { weight, rise, usual: usual.min(1.0) as f32, heat, as_name, dominant }
     }
 }
 

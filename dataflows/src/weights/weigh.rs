@@ -51,7 +51,7 @@ impl Scales {
             // Dates rise and fall with the calendar, and say nothing of what happened.
             let worth = if word.marks.contains(Marks::CALENDAR) { tuning.calendar_worth } else { 1.0 };
             let worth = if word.marks.contains(Marks::NUMBER) { tuning.number_worth } else { worth };
-            weights.push(WordWeight { weight: rate.weight * worth, usual: rate.usual });
+            weights.push(WordWeight { weight: rate.weight * worth, usual: rate.usual, rise: rate.rise });
             let near = focus.contains(&at) || word.marks.contains(Marks::TITLE);
             let uses = &mut self.uses[number as usize];
             if *uses == 0.0 {
