@@ -41,7 +41,7 @@ tuning! {
     /// What a term gains by always being a name.
     name_boost = 0.5,
     /// What a term gains by being hot.
-    heat_boost = 0.5,
+    heat_boost = 0.8,
     /// The worth of a weekday or month, against another word.
     calendar_worth = 0.3,
     /// The worth of a number.
@@ -63,39 +63,59 @@ tuning! {
     /// The days that a document stays in the window.
     window_days = 7.0,
     /// The similarity at which two loose documents seed an event.
-    seed = 0.32,
+    seed = 0.28,
     /// The similarity at which a document joins an event.
-    join = 0.35,
+    join = 0.3,
     /// The similarity at which two events merge.
-    merge = 0.5,
+    merge = 0.6,
     /// The similarity at which a burst's passage joins one of its events.
-    gather = 0.2,
+    gather = 0.3,
     /// The cosine to the others that a passage needs to be part of a new event.
     cohesion = 0.25,
     /// The share of a burst's documents that must be in no event for them to make a new one.
     unexplained = 0.4,
     /// How far an event's similarity moves from its centroid to the mean of its documents.
-    event_strictness = 0.2,
+    event_strictness = 0.5,
+    /// The distance in days that halves the similarity between two events.
+    merge_days = 8.0,
+    /// The heaviest terms by which two events are compared.
+    merge_terms = 16.0,
     /// The worth of the heaviest shared term in an event's similarity.
     lone_term = 0.8,
     /// The distance in days that halves an event's similarity.
-    event_days = 10.0,
+    event_days = 3.0,
     /// The similarity at which two stories merge.
-    story = 0.2,
+    story = 0.19,
     /// The similarity to the rest of its story below which an event splits off.
     story_split = 0.1,
-    /// As `event_strictness`, for stories.
-    story_strictness = 0.05,
     /// As `lone_term`, for stories.
-    story_lone_term = 0.9,
+    story_lone_term = 0.75,
     /// As `event_days`, for stories.
     story_days = 20.0,
     /// The days that a story without a live event is remembered.
     story_gap_days = 30.0,
     /// The similarity at which a story takes a leftover document.
     leftover = 0.12,
+    /// How far outside an event's time a leftover document may be.
+    leftover_days = 0.25,
     /// The documents that a story needs before it takes leftovers.
     leftover_mass = 20.0,
+    /// Rank: the power of the rise of an event's terms.
+    rank_rise = 0.6,
+    /// Rank: the power of the strength of its burst.
+    rank_burst = 0.1,
+    /// Rank: the logarithm of what it gains when its documents name the same things.
+    rank_agreement = 1.0,
+    /// Rank: likewise, when its words tell of a happening.
+    rank_happening = 1.0,
+    /// Rank: likewise, when its documents name one place.
+    rank_place = 0.7,
+    /// Rank: likewise, when they name one person.
+    rank_person = 0.6,
+    /// Rank: the logarithm of what it loses when they name one organisation, as announcements do.
+    rank_organization = 0.5,
+    /// Rank: likewise, when it wholly restates a larger event.
+    rank_restating = 1.0,
     /// KeyGraph: the cosine to a key document that assigns a document.
     key_cosine = 0.2,
     /// KeyGraph: the variance above which a key document is a category, not an event.

@@ -94,8 +94,6 @@ pub struct EventLine<'a> {
     quotes: Vec<Quote<'a>>,
     /// Time, documents, observed, expected.
     profile: Vec<(Stamp, u32, u32, f64)>,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    debug: &'a str,
 }
 
 #[derive(Serialize)]
@@ -151,7 +149,6 @@ impl<'a> EventLine<'a> {
                 .map(|it| Quote { time: Stamp(it.time), text: &it.text, source: &it.source, url: &it.url })
                 .collect(),
             profile: profile.map(|at| (Stamp(at.time), at.documents, at.observed, rounded(at.expected))).collect(),
-            debug: &record.debug,
         }
     }
 

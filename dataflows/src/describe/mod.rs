@@ -20,36 +20,15 @@ const QUOTES: usize = 5;
 pub fn describe(event: &Event, story: Key, settings: &Settings, probe: &mut Probe) -> Record {
     let portrait = portrait::Portrait::of(event, probe);
     let timing = timing::Timing::of(event, settings.clock);
-    let usual = event.literal.as_ref().map_or_else(|| portrait.usual(), |literal| literal.usual);
+    let usual = event
+        .literal
+        .as_ref()
+        .map_or_else(|| portrait.usual(f64::from(event.observed) / timing.stream_documents), |literal| literal.usual);
     let evidence = headline::most_typical(event, &portrait, probe, QUOTES);
-    let debug = if std::env::var_os("GS_DEBUG").is_none() {
-        String::new()
-    } else {
-        format!(
-            "{:?}",
-            (
-                event.centroid.length / event.centroid.mass,
-                portrait
-                    .traits
-                    .iter()
-                    .take(12)
-                    .map(|t| (t.weight, t.share, t.usual, t.named as u8, t.rise))
-                    .collect::<Vec<_>>(),
-                portrait
-                    .actors
-                    .iter()
-                    .take(6)
-                    .map(|a| (a.weight, a.share, a.entity.kind as u8, a.entity.place.map_or(0, |p| p.extent as u8 + 1)))
-                    .collect::<Vec<_>>(),
-                timing.busiest_reports,
-                timing.busiest_documents
-            )
-        )
-    };
     Record {
         id: event.id,
         story,
-        score: score::score(event, &portrait, &timing, usual),
+        score: score::score(event, &portrait, &timing, &settings.tuning),
         headline: evidence.first().map(|first| first.text.clone()).unwrap_or_default(),
         start: timing.start,
         detected: settings.clock.start_of(event.detected.unwrap_or_default() + 1),
@@ -66,6 +45,5 @@ pub fn describe(event: &Event, story: Key, settings: &Settings, probe: &mut Prob
         profile: timing::profile(event, settings.clock, usual),
         periods: timing.periods,
         evidence,
-        debug,
     }
 }

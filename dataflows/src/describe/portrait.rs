@@ -52,6 +52,8 @@ pub struct Portrait<'a> {
     pub actors: Vec<Actor<'a>>,
     pub topic: Vec<CompactString>,
     pub place: Option<Whereabouts>,
+    /// From 0 to 1: how far the documents name the same things, which those of a template do not.
+    pub agreement: f32,
     /// The share of one document of the evidence.
     one: f32,
 }
@@ -83,7 +85,7 @@ impl<'a> Portrait<'a> {
             }
         }
         let actors = actors(mentions, one);
-        Self { core, traits, place: place(&actors), actors, topic: topic(event), one }
+        Self { core, traits, place: place(&actors), actors, topic: topic(event), agreement: agreement(event), one }
     }
 
     /// Whether more than one document of the evidence has something, where there are more than two.
@@ -91,19 +93,25 @@ impl<'a> Portrait<'a> {
         share > 1.5 * self.one || self.one >= 0.5
     }
 
-    /// The usual rate of the rarest term that most of the evidence has.
-    pub fn usual(&self) -> f64 {
+    /// The share of documents that would usually be like the event's, which now have this `rate`. It is
+    /// at most the usual rate of any term that most of them have, and lower than now by that term's rise.
+    pub fn usual(&self, rate: f64) -> f64 {
         let most = self.traits.iter().map(|found| found.share).fold(0.0, f32::max);
         let agreed = self.traits.iter().filter(|found| found.share > AGREED * most + 1e-4);
-        agreed.map(|found| found.usual / found.share).fold(1.0, f32::min).into()
+        agreed.map(|found| f64::from(found.usual).min(rate / f64::from(found.rise))).fold(rate, f64::min)
     }
 
     pub fn entities(&self) -> Vec<Name> {
         let recurring = self.actors.iter().filter(|actor| self.recurs(actor.share));
-        recurring
-            .take(ENTITIES)
-            .map(|actor| Name { name: actor.entity.name.clone(), kind: actor.entity.kind })
-            .collect()
+        let mut names = Vec::<Name>::new();
+        for Actor { entity, .. } in recurring {
+            // "Moore" says nothing more after "Michael Moore".
+            let said = |name: &Name| name.name == entity.name || name.name.rsplit(' ').next() == Some(&entity.name);
+            if names.len() < ENTITIES && !names.iter().any(said) {
+                names.push(Name { name: entity.name.clone(), kind: entity.kind });
+            }
+        }
+        names
     }
 
     pub fn keywords(&self) -> Vec<CompactString> {
@@ -166,6 +174,15 @@ fn place(actors: &[Actor]) -> Option<Whereabouts> {
     let agreed = same_country().filter(|(actor, _)| actor.share >= AGREED * most_named.share);
     let (actor, place) = agreed.min_by_key(|(_, place)| place.extent)?;
     Some(Whereabouts { name: actor.entity.name.clone(), place })
+}
+
+/// The chance that a name in one document is in another, over each document's most salient names.
+fn agreement(event: &Event) -> f32 {
+    let names = event.evidence.iter().flat_map(|document| document.read.analysis.salient().iter().take(3));
+    let mut names: Vec<_> = names.map(|entity| entity.key).collect();
+    names.sort_unstable();
+    let pairs: usize = names.chunk_by(|a, b| a == b).map(|same| same.len() * (same.len() - 1)).sum();
+    pairs as f32 / (names.len() * (event.evidence.len() - 1)).max(1) as f32
 }
 
 fn topic(event: &Event) -> Vec<CompactString> {

@@ -46,7 +46,6 @@ pub struct Record {
     pub profile: Vec<Level>,
     /// The most typical first.
     pub evidence: Vec<Evidence>,
-    pub debug: String,
 }
 
 impl Record {

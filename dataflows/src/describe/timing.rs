@@ -21,9 +21,7 @@ pub struct Timing {
     /// All the stream's documents in its active periods.
     pub stream_documents: f64,
     /// Its reports in its busiest stream day.
-    pub busiest_reports: f64,
-    /// All the stream's documents in the part of that day which those reports span.
-    pub busiest_documents: f64,
+    pub busiest_reports: u32,
 }
 
 impl Timing {
@@ -44,7 +42,6 @@ impl Timing {
             }
         };
         let peak = bins.iter().rev().max_by_key(|bin| bin.documents).expect("an event has documents");
-        let busiest = busiest_day(bins);
         Self {
             start: first(bins),
             peak: clock.start_of(peak.moment.closed.period),
@@ -52,8 +49,7 @@ impl Timing {
             spread: spread(bins),
             periods,
             stream_documents: spells().map(stream_documents).sum(),
-            busiest_reports: busiest.iter().map(|bin| f64::from(bin.observed)).sum(),
-            busiest_documents: stream_documents(busiest),
+            busiest_reports: busiest_day(bins),
         }
     }
 }
@@ -86,19 +82,17 @@ fn stream_documents(bins: &[Bin]) -> f64 {
     ordinary.max((closed.documents - began.documents) as f64).max(1.0)
 }
 
-fn busiest_day(bins: &[Bin]) -> &[Bin] {
-    let (mut from, mut reports, mut best) = (0, 0, (0, &bins[..1]));
+fn busiest_day(bins: &[Bin]) -> u32 {
+    let (mut from, mut reports, mut best) = (0, 0, 0);
     for (to, bin) in bins.iter().enumerate() {
         reports += bin.observed;
         while from < to && bin.moment.closed.days - bins[from].moment.began.days > 1.0 + 1e-9 {
             reports -= bins[from].observed;
             from += 1;
         }
-        if reports > best.0 {
-            best = (reports, &bins[from..=to]);
-        }
+        best = best.max(reports);
     }
-    best.1
+    best
 }
 
 fn spread(bins: &[Bin]) -> Time {

@@ -51,6 +51,10 @@ pub struct Event {
     pub observed: u32,
     /// Whether a second source has carried it, if only as a copy.
     pub echoed: bool,
+    /// The strength of the strongest burst of which it is the main event, by its share of that burst.
+    pub burst: f32,
+    /// Its similarity to the nearest larger event, when it was last compared.
+    pub restates: f32,
     /// The period that revealed it.
     pub detected: Option<Period>,
     pub literal: Option<Literal>,
@@ -105,6 +109,7 @@ impl Event {
         other.sources.iter().for_each(|&source| self.remember_source(source));
         self.centroid.add(&other.centroid.sum, other.centroid.mass, 1.0, scratch);
         self.days += other.days;
+        self.burst = self.burst.max(other.burst);
         self.evidence.extend_from_slice(&other.evidence);
         self.thin_evidence(scratch);
         other.profile.iter().for_each(|&bin| self.add_bin(bin));

@@ -45,6 +45,13 @@ impl Tracker {
                     .map(|(at, _)| at)
                     .collect()
             });
+            if let Some(&(slot, shared)) = self.hosts_of(positions.iter().copied()).first() {
+                let credit = (burst.strength * shared as f64 / positions.len() as f64) as f32;
+                if credit > self.events[slot as usize].burst {
+                    self.events[slot as usize].burst = credit;
+                    self.touch(slot);
+                }
+            }
         }
     }
 

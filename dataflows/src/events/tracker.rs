@@ -183,13 +183,24 @@ impl Tracker {
         }
     }
 
+    /// The event that the one in `slot` has come to restate. Notes how close the nearest larger one is.
     fn twin_of(&mut self, slot: Slot) -> Option<Slot> {
+        // The tails of two centroids are their documents' asides, which differ even if the event is the same.
+        let head = |event: &Event| Vector::unit(&mut event.centroid.sum.0.clone(), self.tuning.merge_terms as usize);
         let event = &self.events[slot as usize];
-        self.probe.hold(&event.centroid.sum);
+        self.probe.hold(&head(event));
         let wanted = |other: Slot| other != slot && self.events.contains(other as usize);
         let candidates = self.by_terms.candidates(&event.centroid.sum, &mut self.scratch, wanted);
-        let scale = event.centroid.scale(self.tuning.event_strictness);
-        most_similar(candidates.map(|other| (other, self.fit(other, scale, event.centre()))), self.tuning.merge)
+        let alike: Vec<_> = candidates
+            .map(|at| {
+                let other = &self.events[at as usize];
+                let apart = (event.centre() - other.centre()).abs() as f32 / self.tuning.merge_days;
+                (at, similarity(&self.probe, &head(other), 1.0 + apart, self.tuning.lone_term))
+            })
+            .collect();
+        let larger = alike.iter().filter(|&&(at, _)| self.events[at as usize].observed > event.observed);
+        self.events[slot as usize].restates = larger.map(|&(_, similarity)| similarity).fold(0.0, f32::max);
+        most_similar(alike.into_iter(), self.tuning.merge)
     }
 
     /// The slots of the announced events that have changed since the last call.

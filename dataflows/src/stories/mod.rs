@@ -19,8 +19,8 @@ use crate::weights::vector::Probe;
 pub const MOST_STORIES: usize = 20_000;
 /// An event is placed again when it has grown by this factor.
 const GROWTH: f32 = 1.25;
-/// A leftover document is compared with this many of its story's largest events.
-const EVENTS_TRIED: usize = 8;
+/// A leftover document is compared with this many of its story's events.
+const EVENTS_TRIED: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 struct Story {
@@ -77,7 +77,7 @@ impl Stories {
         let former = self.withdraw(event.id).filter(|&story| {
             self.probe.hold(&given.sum);
             let alone = self.stories[story].centroid.mass < 0.5;
-            alone || self.fit(story, given.scale(self.tuning.story_strictness), None) >= self.tuning.story_split
+            alone || self.fit(story, given.length, None) >= self.tuning.story_split
         });
         let mut at = former.unwrap_or_else(|| {
             let id = combine(event.id, if event.detected == Some(period) { 0 } else { period });
@@ -120,7 +120,7 @@ impl Stories {
     /// The similarity to a story of the vector in the probe, which has this `scale` and stream day.
     fn fit(&self, story: usize, scale: f32, day: Option<f64>) -> f32 {
         let story = &self.stories[story];
-        let scale = scale * story.centroid.scale(self.tuning.story_strictness);
+        let scale = scale * story.centroid.length;
         let gap = day.map_or(0.0, |day| (day - story.day).abs() as f32);
         similarity(&self.probe, &story.centroid.sum, scale, self.tuning.story_lone_term)
             / (1.0 + gap / self.tuning.story_days)
@@ -133,7 +133,7 @@ impl Stories {
         self.probe.hold(&centroid.sum);
         let wanted = |other: u32| other as usize != at && self.stories.contains(other as usize);
         let candidates = self.by_terms.candidates(&centroid.sum, &mut self.scratch, wanted);
-        let scale = centroid.scale(self.tuning.story_strictness);
+        let scale = centroid.length;
         most_similar(
             candidates.map(|other| (other as usize, self.fit(other as usize, scale, Some(*day)))),
             self.tuning.story,
@@ -164,24 +164,24 @@ impl Stories {
         let candidates = self.by_terms.candidates(gist, &mut self.scratch, wanted).map(|story| story as usize);
         let fits = candidates.map(|story| {
             let centroid = &self.stories[story].centroid;
-            (story, self.probe.overlap(&centroid.sum).dot / centroid.scale(self.tuning.story_strictness))
+            (story, self.probe.overlap(&centroid.sum).dot / centroid.length)
         });
         // A long document shares a few words with any story.
         let least = self.tuning.leftover * (gist.0.len() as f32 / 8.0).max(1.0).sqrt();
         let story = &self.stories[most_similar(fits, least)?];
         // An event takes a document from its own time only, so that its dates stay true.
-        let (time, period) = (member.document.time, member.moment.closed.period);
-        let mut events: Vec<_> =
-            story.events.iter().filter_map(|&(slot, _)| Some((slot, tracker.event(slot)?))).collect();
-        events.sort_by_cached_key(|(_, event)| {
-            let before = event.profile[0].first > time && event.profile[0].moment.closed.period > period;
-            (before, std::cmp::Reverse(event.observed))
-        });
-        let fits = events.iter().take(EVENTS_TRIED).map(|&(slot, event)| {
-            let early = (event.profile[0].moment.closed.days - member.moment.closed.days).max(0.0) as f32;
-            (slot, (0.1 + self.probe.overlap(&event.centroid.sum).dot / event.centroid.length) / (1.0 + 10.0 * early))
-        });
-        most_similar(fits, 0.0)
+        let day = member.moment.closed.days;
+        let current = |event: &Event| {
+            let (first, last) = (event.profile[0].moment, event.profile[event.profile.len() - 1].moment);
+            first.began.days - f64::from(self.tuning.leftover_days) < day
+                && day <= last.closed.days + f64::from(self.tuning.leftover_days)
+        };
+        let events = story.events.iter().filter_map(|&(slot, _)| Some((slot, tracker.event(slot)?)));
+        let fits = events.filter(|(_, event)| current(event)).take(EVENTS_TRIED);
+        most_similar(
+            fits.map(|(slot, event)| (slot, self.probe.overlap(&event.centroid.sum).dot / event.centroid.length)),
+            0.0,
+        )
     }
 
     /// Once a stream day, forgets the stories that have been quiet for too long.
