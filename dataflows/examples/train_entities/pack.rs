@@ -92,7 +92,9 @@ impl Gazetteer {
         }
         let mut key = 0;
         for (index, word) in self.reader.words(name).into_iter().enumerate() {
-            self.prefixes.extend((index > 0).then_some(key));
+            if index > 0 {
+                self.prefixes.extend([key, combine(key, word)]);
+            }
             key = combine(key, word);
         }
         let known = self.listings.entry(key).or_default();

@@ -76,14 +76,20 @@ impl<'a> Stretches<'a> {
         Some(Stretches { tokens, terms, first: sentence.start, case: Case::of(words), rest: sentence })
     }
 
-    /// The next stretch, after appending the setting of each of its tokens.
+    /// The next stretch, with the setting of each of its tokens.
     pub fn next(&mut self, settings: &mut Vec<Setting>) -> Option<Range<usize>> {
-        let seed = self.rest.clone().find(|&at| self.tokens[at].is(Traits::CANDIDATE) && self.is_seed(at))?;
+        let mut seed = self.rest.start;
+        while seed < self.rest.end && !(self.tokens[seed].is(Traits::CANDIDATE) && self.is_seed(seed)) {
+            seed += 1;
+        }
+        if seed >= self.rest.end {
+            return None;
+        }
         let mut start = seed;
         while start > self.rest.start && seed - start < 2 && self.leads_in(start - 1, start == seed) {
             start -= 1;
         }
-        let own = settings.len();
+        settings.clear();
         let (mut end, mut listed_until, mut since_seed) = (start, 0, 0);
         while end <= seed || end < listed_until || self.continues(end, since_seed) {
             if end >= listed_until
@@ -100,7 +106,7 @@ impl<'a> Stretches<'a> {
             since_seed = if self.tokens[end].is(Traits::NAME_LIKE) { 0 } else { since_seed + 1 };
             end += 1;
         }
-        for (at, setting) in (start..end).zip(&mut settings[own..]) {
+        for (at, setting) in (start..end).zip(settings) {
             let token = &self.tokens[at];
             let shapes = [Traits::ALL_CAPITALS, Traits::CAPITALISED, Traits::LOWER_CASE];
             let shape = shapes.iter().position(|&shape| token.is(shape)).unwrap_or(shapes.len());

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::gazetteer;
-use crate::key::{Key, combine, key_of};
+use crate::key::{Key, combine};
 use crate::text::lexicon::{self, Vector};
 use crate::text::{Term, Traits};
 
@@ -33,6 +33,8 @@ impl Features {
             features.add(Family::Shape, 1, 0);
             return features;
         }
+        lexicon::announce_vector(term.folded);
+        gazetteer::announce(combine(0, term.folded));
         let shape = shape(spelling);
         features.add(Family::Shape, 2, shape);
         features.add(Family::Shape, 3, spelling.len().min(8) as Key);
@@ -75,8 +77,10 @@ impl Features {
         self.add(Family::Usage, 12, combine(case, Key::from(entry.capitalised / 24)));
         self.add(Family::Usage, 13, combine(case, Key::from(entry.all_capitals / 52)));
         self.add(Family::Usage, 14, combine(case, Key::from(entry.capitalised_in_prose.div_ceil(28))));
-        for class in lexicon::Classes::from_bits_retain(entry.classes) {
-            self.add(Family::Listing, 15, class.bits().into());
+        let mut classes = entry.classes;
+        while classes != 0 {
+            self.add(Family::Listing, 15, 1 << classes.trailing_zeros());
+            classes &= classes - 1;
         }
         let [lower, capitalised] = entry.clusters;
         for (template, cluster, depths) in [(16, lower, &[4, 8][..]), (17, capitalised, &[6, 10, 16])] {
@@ -93,7 +97,7 @@ impl Features {
 
 /// The key of a spelling's classes of characters, each run cut to two: `Xxx` for "Paris", `X.X.` for "U.S.".
 fn shape(spelling: &str) -> Key {
-    let mut shape = compact_str::CompactString::default();
+    let mut shape = SmallVec::<[u8; 32]>::new();
     for character in spelling.chars() {
         let class = match character {
             _ if character.is_uppercase() => 'X',
@@ -102,9 +106,9 @@ fn shape(spelling: &str) -> Key {
             '’' => '\'',
             _ => character,
         };
-        if !shape.as_bytes().ends_with(&[class as u8; 2]) {
-            shape.push(class);
+        if !matches!(shape[..], [.., before, last] if before == class as u8 && last == before) {
+            shape.push(class as u8);
         }
     }
-    key_of(&shape)
+    xxhash_rust::xxh3::xxh3_64(&shape)
 }

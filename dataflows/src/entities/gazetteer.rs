@@ -109,7 +109,7 @@ impl Listing {
 
 struct Gazetteer {
     listings: Table<'static, Listing>,
-    /// The keys of all proper prefixes of listed names.
+    /// The keys of the names of several words, and of their prefixes. This small table spares most lookups in the other.
     prefixes: Table<'static, ()>,
     /// After one unused byte, records of a key, a length byte and a name.
     canonical: &'static [u8],
@@ -122,11 +122,25 @@ static GAZETTEER: LazyLock<Gazetteer> = LazyLock::new(|| {
 });
 
 /// The key of a name: its folded words in order, whatever stands between them.
+#[inline]
 pub(super) fn name_key(tokens: &[Token], terms: &Terms) -> Key {
-    tokens.iter().filter(|token| token.is(Traits::WORD)).map(|token| terms[token.term].folded).fold(0, combine)
+    let mut key = 0;
+    for token in tokens {
+        if token.is(Traits::WORD) {
+            key = combine(key, terms[token.term].folded);
+        }
+    }
+    key
+}
+
+/// Starts to load the meanings of a name.
+#[inline]
+pub(super) fn announce(key: Key) {
+    GAZETTEER.listings.announce(key);
 }
 
 /// The meanings of a name, in English text or in any other.
+#[inline]
 pub(super) fn listings(key: Key, in_english: bool) -> impl Iterator<Item = Listing> {
     GAZETTEER.listings.all(key).filter(move |listing| !in_english || listing.tag & Listing::FOREIGN == 0)
 }
@@ -142,10 +156,10 @@ pub(super) fn longest_phrase(tokens: &[Token], terms: &Terms, in_english: bool) 
             break;
         }
         key = combine(key, terms[token.term].folded);
-        longest = listings(key, in_english).next().map(|listing| (index + 1, listing)).or(longest);
         if GAZETTEER.prefixes.get(key).is_none() {
             break;
         }
+        longest = listings(key, in_english).next().map(|listing| (index + 1, listing)).or(longest);
     }
     longest
 }

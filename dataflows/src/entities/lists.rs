@@ -59,6 +59,9 @@ impl Lists {
 
     /// Puts the user's names in place of the spans that they overlap.
     pub fn find_names(&self, tokens: &[Token], terms: &Terms, spans: &mut Vec<Span>) {
+        if self.names.is_empty() {
+            return;
+        }
         let mut found = self.aliases.matches(tokens, terms, Traits::WATCHED);
         // A company named Apple or IT is not the fruit or the pronoun.
         found.retain(|(range, _)| match &tokens[range.clone()] {

@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use super::candidates::{SETTINGS, Setting};
 use super::features::Features;
 use crate::text::lexicon::{DIMENSIONS, Vector};
+use crate::text::prefetch;
 use crate::text::table::Table;
 
 /// The width of an embedding.
@@ -41,6 +42,14 @@ pub struct Layers {
 #[repr(align(64))]
 pub(super) struct Profile([[i8; HIDDEN]; WINDOW]);
 
+impl Profile {
+    /// Starts to load its share for one place.
+    #[inline(always)]
+    pub fn announce(&self, place: usize) {
+        prefetch(&self.0[place]);
+    }
+}
+
 /// A trained model.
 pub struct Network {
     layers: Box<Layers>,
@@ -64,6 +73,9 @@ impl Network {
     // These two are written as plain loops, so that they inline into the caller's choice of SIMD instructions.
     #[inline(always)]
     pub(super) fn profile(&self, features: &Features) -> Profile {
+        for (_, key) in &features.keys {
+            self.features.announce(*key);
+        }
         let mut sums = [0i16; EMBEDDING];
         for (_, key) in &features.keys {
             if let Some(row) = self.features.get(*key) {

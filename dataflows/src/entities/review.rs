@@ -1,11 +1,14 @@
 //! Second thoughts on the spans that were found, from the gazetteer and from the rest of the document.
 
-use super::gazetteer::{listings, name_key};
+use super::gazetteer::{announce, listings, name_key};
 use super::resolve::empty;
 use super::{Page, Span};
 use crate::analysis::Kind;
 use crate::key::KeyMap;
 use crate::text::{Terms, Token, Traits};
+
+/// Anything longer is a list or a heading.
+const MOST_TOKENS: usize = 16;
 
 /// Holds scratch space between documents.
 #[derive(Default)]
@@ -17,7 +20,10 @@ pub(super) struct Reviewer {
 impl Reviewer {
     /// Drops false names, and extends the true ones to their other occurrences.
     pub fn review(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
-        spans.iter_mut().for_each(|span| trim_titles(span, page.tokens));
+        for span in spans.iter_mut() {
+            trim_titles(span, page.tokens);
+            announce(name_key(&page.tokens[span.tokens.clone()], terms));
+        }
         spans.retain(|span| is_plausible(span, page, terms));
         if page.sentences.len() > 1 && !spans.is_empty() {
             self.spread(page, terms, spans);
@@ -32,7 +38,8 @@ impl Reviewer {
         let (tagged, mut at) = (spans.len(), 0);
         for index in 0..=tagged {
             let next = if index < tagged { spans[index].tokens.clone() } else { page.tokens.len()..page.tokens.len() };
-            for (at, token) in (at..).zip(&page.tokens[at..next.start]) {
+            for at in at..next.start {
+                let token = &page.tokens[at];
                 if may_repeat_name(token)
                     && let Some(&kind) = self.found.get(&terms[token.term].folded)
                 {
@@ -65,7 +72,10 @@ fn is_plausible(span: &Span, page: Page, terms: &Terms) -> bool {
     let tokens = &page.tokens[span.tokens.clone()];
     let is_filler =
         |token: &Token| !token.is(Traits::WORD) || token.is(Traits::FURNITURE | Traits::CALENDAR | Traits::NUMBER);
-    if tokens.iter().all(is_filler) || tokens.iter().any(|token| token.bytes().len() > usize::from(u8::MAX)) {
+    if tokens.len() > MOST_TOKENS
+        || tokens.iter().all(is_filler)
+        || tokens.iter().any(|token| token.bytes().len() > usize::from(u8::MAX))
+    {
         return false;
     }
     // A lone everyday word of no clear kind is a name only if the gazetteer knows it.

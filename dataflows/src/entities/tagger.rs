@@ -9,7 +9,7 @@ use super::network::{LABELS, Network, Profile, WINDOW};
 use super::{Page, Span};
 use crate::analysis::Kind;
 use crate::key::{KeyMap, combine};
-use crate::text::Terms;
+use crate::text::{Terms, prefetch};
 
 /// The kinds, in the order of their labels.
 pub const KINDS: [Kind; 4] = [Kind::Person, Kind::Organization, Kind::Location, Kind::Other];
@@ -42,8 +42,10 @@ pub(super) struct Tagger {
 #[derive(Default)]
 struct Batch {
     stretches: Vec<Range<usize>>,
-    /// One for each token of each stretch.
+    /// Those of the latest stretch.
     settings: Vec<Setting>,
+    /// For each token of each stretch, where its window begins, and its setting.
+    tokens: Vec<(usize, Setting)>,
     scores: Vec<[f32; LABELS]>,
     /// The tokens in the window of each stretch, and their profiles.
     window: Vec<usize>,
@@ -74,10 +76,17 @@ impl Tagger {
 
     /// Appends the names of a document, in order.
     pub fn find(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
+        self.profile_of.resize(terms.count(), UNKNOWN);
         for sentence in page.sentences {
             let Some(mut stretches) = Stretches::new(page.tokens, sentence.clone(), terms) else { continue };
             while let Some(stretch) = stretches.next(&mut self.batch.settings) {
-                self.batch.window.extend(window(&stretch, sentence));
+                for (offset, &setting) in self.batch.settings.iter().enumerate() {
+                    self.batch.tokens.push((self.batch.window.len() + offset, setting));
+                }
+                for at in window(&stretch, sentence) {
+                    prefetch(&self.profile_of[page.tokens[at].term as usize]);
+                    self.batch.window.push(at);
+                }
                 self.batch.stretches.push(stretch);
                 if self.batch.window.len() >= BATCH {
                     self.tag_batch(page, terms, spans);
@@ -89,21 +98,20 @@ impl Tagger {
 
     fn tag_batch(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
         self.make_room();
-        self.profile_of.resize(terms.count(), UNKNOWN);
         self.batch.profiles.clear();
         for &at in &self.batch.window {
             self.batch.profiles.push(self.profile_of[page.tokens[at].term as usize]);
         }
         let simd = self.simd;
         simd.dispatch(Scoring { tagger: self, page, terms });
-        let Batch { stretches, settings, scores, window, endings, .. } = &mut self.batch;
+        let Batch { stretches, tokens, scores, window, endings, .. } = &mut self.batch;
         let mut rest = &scores[..];
         for stretch in stretches.drain(..) {
             let own;
             (own, rest) = rest.split_at(stretch.len());
             decode(own, stretch.start, endings, spans);
         }
-        settings.clear();
+        tokens.clear();
         scores.clear();
         window.clear();
     }
@@ -144,12 +152,14 @@ impl pulp::WithSimd for Scoring<'_> {
                 tagger.batch.profiles[index] = tagger.add_profile(page, terms, tagger.batch.window[index]);
             }
         }
-        let Batch { stretches, settings, scores, profiles, .. } = &mut tagger.batch;
-        for (done, stretch) in stretches.iter().enumerate() {
-            for token in scores.len()..scores.len() + stretch.len() {
-                let window = &profiles[token + done * (WINDOW - 1)..][..WINDOW];
-                scores.push(tagger.network.score(&tagger.profiles, window, settings[token]));
+        let Batch { tokens, scores, profiles, .. } = &mut tagger.batch;
+        for &(start, _) in tokens.iter() {
+            for place in 0..WINDOW {
+                tagger.profiles[profiles[start + place] as usize].announce(place);
             }
+        }
+        for &(start, setting) in tokens.iter() {
+            scores.push(tagger.network.score(&tagger.profiles, &profiles[start..start + WINDOW], setting));
         }
     }
 }

@@ -58,7 +58,7 @@ impl Reader {
                     term
                 });
                 let (window, bytes) = (window.collect(), stretch.map(|at| tokens[at].bytes()).collect());
-                found.push(Stretch { window, settings: std::mem::take(&mut settings), bytes });
+                found.push(Stretch { window, settings: settings.clone(), bytes });
             }
         }
         found

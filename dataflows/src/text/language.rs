@@ -70,6 +70,13 @@ impl Language {
 
     /// The key of the stem of a lower-case word. Accents are folded afterwards, because stemmers read them.
     pub(crate) fn stem_key(self, lower_case: &str) -> Key {
+        // No English suffix ends in these letters, as many names do, and the stemmer is slow to find that out.
+        if self == Language::English
+            && lower_case.is_ascii()
+            && lower_case.ends_with(['a', 'b', 'f', 'h', 'k', 'o', 'p', 'u', 'v', 'w', 'x', 'z'])
+        {
+            return key_of(lower_case);
+        }
         let stem = self.stemmer().stem(lower_case);
         if stem.is_ascii() { key_of(&stem) } else { key_of(&fold(&stem)) }
     }
@@ -94,5 +101,26 @@ impl FromStr for Language {
         let wanted = text.trim().split(['-', '_']).next().unwrap_or_default();
         let fits = |each: &&Language| [each.name(), each.code()].iter().any(|name| name.eq_ignore_ascii_case(wanted));
         Language::ALL.iter().find(fits).copied().ok_or_else(|| UnknownLanguage(text.to_owned()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn english_stems_are_those_of_snowball() {
+        for start in ["nation", "happy", "ski", "generat", "agree", "o'nei"] {
+            for word in ('a'..='z').flat_map(|one| ('a'..='z').map(move |two| format!("{start}{one}{two}"))) {
+                assert_eq!(Language::English.stem_key(&word), key_of(&Stemmer::create(Algorithm::English).stem(&word)));
+            }
+        }
+    }
+
+    #[test]
+    fn a_language_is_read_by_name_code_or_locale() {
+        for text in ["portuguese", "PT", " pt_BR"] {
+            assert_eq!(text.parse().ok(), Some(Language::Portuguese));
+        }
     }
 }

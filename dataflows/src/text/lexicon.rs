@@ -65,6 +65,18 @@ static TABLES: LazyLock<(Table<Entry>, Table<Vector>)> = LazyLock::new(|| {
     (entries, Table::read(rest).0)
 });
 
+/// Starts to load a word's entry.
+#[inline]
+pub(crate) fn announce_entry(folded: Key) {
+    TABLES.0.announce(folded);
+}
+
+/// Starts to load a word's vector.
+#[inline]
+pub(crate) fn announce_vector(folded: Key) {
+    TABLES.1.announce(folded);
+}
+
 pub(crate) fn entry(folded: Key) -> Option<Entry> {
     TABLES.0.get(folded)
 }

@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 
 use bytemuck::{Pod, bytes_of, pod_read_unaligned};
 
+use super::prefetch::prefetch;
 use crate::key::Key;
 
 const CHECK: usize = 3;
@@ -40,6 +41,17 @@ impl<'a, V: Pod> Table<'a, V> {
         let offset = |bucket: usize| u32::from_le_bytes(self.starts[bucket]) as usize * Self::WIDTH;
         let [check @ .., _, _, _, _, _] = key.to_le_bytes();
         Values { records: &self.records[offset(bucket)..offset(bucket + 1)], check, value: PhantomData }
+    }
+
+    /// Starts to load the records of a key that will be looked up soon.
+    #[inline(always)]
+    pub fn announce(&self, key: Key) {
+        let records = self.all(key).records;
+        if let [first, .., last] = records {
+            prefetch(first);
+            prefetch(&records[records.len() / 2]);
+            prefetch(last);
+        }
     }
 
     /// The first value of a key.

@@ -135,7 +135,14 @@ impl Term {
         if traits.contains(Traits::NUMBER) {
             return Term { folded, stem: folded, traits: traits | Traits::CONTENT, ..Term::default() };
         }
-        let (entry, stop, script) = (lexicon::entry(folded), stop_word(folded), Language::of_script(word));
+        lexicon::announce_entry(folded);
+        let (stop, script) = (stop_word(folded), Language::of_script(word));
+        let stem = match script {
+            _ if stop.languages & Language::English.bit() != 0 => folded,
+            Language::English => script.stem_key(word),
+            _ => script.stem_key(&spelling.to_lowercase()),
+        };
+        let entry = lexicon::entry(folded);
         traits |= usage(word, entry);
         if script == Language::Russian && traits.contains(Traits::CAPITALISED) {
             let latin = transliterate(word);
@@ -146,11 +153,6 @@ impl Term {
         if word.chars().nth(1).is_none() {
             traits.remove(Traits::CONTENT | Traits::CANDIDATE);
         }
-        let stem = match script {
-            _ if traits.contains(Traits::ENGLISH) => folded,
-            Language::English => script.stem_key(word),
-            _ => script.stem_key(&spelling.to_lowercase()),
-        };
         Term {
             folded: if script == Language::English { folded } else { stem },
             stem,

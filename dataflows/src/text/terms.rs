@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::fold::fold_into;
 use super::hashtags::word_breaks;
 use super::language::Language;
+use super::prefetch::prefetch;
 use super::term::{Term, Traits};
 use crate::key::{Key, KeyMap, KeySet, combine, key_of};
 
@@ -94,10 +95,20 @@ impl Terms {
         self.find_packed(packed, text, part)
     }
 
+    /// Starts to load what [`Terms::guess`] reads.
+    #[inline(always)]
+    pub fn announce(&self, packed: u128) {
+        prefetch(&self.slots[slot_and_tag(packed).0]);
+    }
+
     /// The first slot's term for a spelling of under 16 bytes, given as a little-endian number.
     #[inline(always)]
     pub fn guess(&self, packed: u128) -> TermId {
-        self.slots[slot_and_tag(packed).0] & ID_MASK
+        let id = self.slots[slot_and_tag(packed).0] & ID_MASK;
+        let (spelling, term) = &self.terms[id as usize];
+        prefetch(spelling);
+        prefetch(&term.traits);
+        id
     }
 
     /// Whether a guess was right.

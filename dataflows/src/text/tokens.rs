@@ -81,14 +81,19 @@ impl Tokens {
             let window = window_at(bytes, at);
             let len = leading_letters(window);
             let next = bytes.get(at + len).copied().unwrap_or(b' ');
+            let is_short_word = len.wrapping_sub(1) < 15;
             // No abbreviation that keeps its dot is this long and in lower case.
             let before_full_stop =
                 || next == b'.' && len > 2 && bytes[at] >= b'a' && bytes.get(at + len + 1) == Some(&b' ');
-            let is_plain_word = len.wrapping_sub(1) < 15 && (ENDS_WORD[usize::from(next)] || before_full_stop());
-            if is_plain_word || bytes[at] == b',' {
-                let len = if is_plain_word { len } else { 1 };
+            if is_short_word && next == b' ' {
                 self.defer(window, at, len, position, terms);
-                at += len + usize::from(bytes.get(at + len) == Some(&b' '));
+                at += len + 1;
+            } else if is_short_word && (ENDS_WORD[usize::from(next)] || before_full_stop()) {
+                self.defer(window, at, len, position, terms);
+                at += len;
+            } else if window as u16 == u16::from_le_bytes(*b", ") {
+                self.defer(window, at, 1, position, terms);
+                at += 2;
             } else if window as u16 == u16::from_le_bytes(*b". ") {
                 self.defer(window, at, 1, position, terms);
                 self.end_sentence();
@@ -103,19 +108,22 @@ impl Tokens {
         self.look_up(text, terms);
     }
 
-    /// Adds a token of under 16 bytes with a guess at its term, which is checked later.
+    /// Adds a token of under 16 bytes, whose term is looked up later.
     #[inline(always)]
     fn defer(&mut self, window: u128, start: usize, len: usize, position: Position, terms: &Terms) {
         let packed = window & LOW_BYTES[len % 16];
+        terms.announce(packed);
         self.pending.push((packed, self.all.len()));
-        let (term, traits) = (terms.guess(packed), Traits::empty());
-        self.all.push(Token { start: start as u32, end: (start + len) as u32, term, traits, position });
+        self.all.push(Token { start: start as u32, end: (start + len) as u32, position, ..Token::default() });
     }
 
-    /// Settles the pending tokens' terms. Neither guessing nor checking branches on what it loads, so the processor
+    /// Finds the pending tokens' terms. Neither guessing nor checking branches on what it loads, so the processor
     /// waits for many cache misses at once.
     fn look_up(&mut self, text: &str, terms: &mut Terms) {
         let (all, pending) = (&mut self.all[..], &mut self.pending[..]);
+        for &(packed, index) in &*pending {
+            all[index].term = terms.guess(packed);
+        }
         let mut missed = 0;
         for at in 0..pending.len() {
             let (packed, index) = pending[at];
@@ -235,7 +243,7 @@ impl Tokens {
 
 /// The bytes that always end a word of letters.
 static ENDS_WORD: [bool; 256] = {
-    let (mut ends, mut index, bytes) = ([false; 256], 0, b" ,-!?\";)/\n");
+    let (mut ends, mut index, bytes) = ([false; 256], 0, b",-!?\";)/\n");
     while index < bytes.len() {
         ends[bytes[index] as usize] = true;
         index += 1;
