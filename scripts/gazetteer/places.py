@@ -20,6 +20,8 @@ RUSSIAN = re.compile("[А-ЯЁ][А-Яа-яё -]{3,}")
 WORDNET_LOCATIONS = 15
 # These states are named after, or like, a better-known city.
 CITY_STATES = ("New York", "Washington")
+# These postal codes are more often words.
+WORD_CODES = ("AL", "DE", "HI", "ID", "IN", "ME", "MS", "MT", "OH", "OK", "OR")
 
 
 def centre(points: list[tuple[float, float]]) -> tuple[float, float]:
@@ -64,14 +66,15 @@ def regions() -> tuple[list[Name], list[Name]]:
         Name(name, "region", float(latitude), float(longitude), code, "", alternatives(aliases), alternatives(demonyms))
         for name, code, latitude, longitude, aliases, demonyms in listed("regions.tsv")
     ]
+    abbreviations = dict(listed("abbreviations.tsv"))
     others: list[Name] = []
     for (code, name), inside in sorted(points.items(), key=lambda item: -len(item[1])):
+        aliases = [abbreviations[name]] if name in abbreviations else []
         if code == "US" and name in states:
-            known.append(
-                Name(name, "region", *centre(inside), code, states[name], [f"{name} State"] * (name in CITY_STATES))
-            )
+            aliases += [f"{name} State"] * (name in CITY_STATES) + [states[name]] * (states[name] not in WORD_CODES)
+            known.append(Name(name, "region", *centre(inside), code, states[name], aliases))
         elif name and not COMPASS.fullmatch(name):
-            (known if code in ("CA", "AU") else others).append(Name(name, "region", *centre(inside), code))
+            (known if code in ("CA", "AU") else others).append(Name(name, "region", *centre(inside), code, "", aliases))
     return known, others
 
 

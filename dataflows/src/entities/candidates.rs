@@ -70,7 +70,7 @@ impl<'a> Stretches<'a> {
     pub fn new(tokens: &'a [Token], sentence: Range<usize>, terms: &'a Terms) -> Option<Self> {
         let words = &tokens[sentence.clone()];
         let is_plain = !words[1..].iter().any(|token| token.is(Traits::CANDIDATE));
-        if is_plain && !words[0].traits.contains(Traits::CANDIDATE | Traits::NAME_LIKE) {
+        if is_plain && !(words[0].is(Traits::CANDIDATE) && words[0].is(Traits::NAME_LIKE | Traits::SURNAME)) {
             return None;
         }
         Some(Stretches { tokens, terms, first: sentence.start, case: Case::of(words), rest: sentence })
@@ -128,8 +128,16 @@ impl<'a> Stretches<'a> {
                         || self.case == Case::Title && token.is(Traits::ALL_CAPITALS)
                         || self.phrase_at(at).is_some()
                 }
-                false => at > self.first || token.is(Traits::ALL_CAPITALS) || self.may_join(at + 1, 0),
+                false => {
+                    at > self.first || self.is_subject(at) || token.is(Traits::ALL_CAPITALS) || self.may_join(at + 1, 0)
+                }
             }
+    }
+
+    /// Whether a word that is also a surname stands before a verb, as in "Bolt wins".
+    fn is_subject(&self, at: usize) -> bool {
+        let next = self.tokens[at + 1].traits & (Traits::CONTENT | Traits::NOMINAL | Traits::NUMBER);
+        self.tokens[at].is(Traits::SURNAME) && next == Traits::CONTENT
     }
 
     /// Whether a token before a seed may be part of its name.

@@ -71,12 +71,16 @@ impl Naming {
         name
     }
 
-    /// Whether it says too little to count towards an event: a bare first name, an initial or a title.
+    /// Whether it says too little to count towards an event: a bare first name, an initial, a title or "the Bank".
     pub fn is_minor(&self, kind: Kind, page: Page) -> bool {
         let [word] = &page.tokens[self.core.clone()] else { return false };
         let is_prominent = kind != Kind::Person && self.listing.is_some_and(|it| it.category().is_prominent());
         let is_first_name = word.is(Traits::FIRST_NAME) && matches!(kind, Kind::Person | Kind::Other);
-        !is_prominent && (is_first_name || word.is(Traits::TITLE | Traits::SUFFIX) || !word.is(Traits::CONTENT))
+        let is_generic = word.traits.contains(Traits::COMMON | Traits::EVERYDAY)
+            && kind != Kind::Person
+            && !word.is(Traits::NAME_LIKE);
+        !is_prominent
+            && (is_first_name || is_generic || word.is(Traits::TITLE | Traits::SUFFIX) || !word.is(Traits::CONTENT))
     }
 }
 
@@ -98,6 +102,8 @@ fn suits(listing: &Listing, kind: Kind, words: &[Token]) -> bool {
     }
     match listing.category() {
         Category::Country => true,
+        // Its abbreviations are many other things too.
+        Category::Region if words.len() == 1 && words[0].bytes().len() <= 4 => kind == Kind::Location,
         Category::Demonym | Category::Organization | Category::Region => kind != Kind::Person || words.len() > 1,
         Category::City => kind != Kind::Person,
         Category::Town => kind == Kind::Location,
@@ -106,8 +112,8 @@ fn suits(listing: &Listing, kind: Kind, words: &[Token]) -> bool {
 }
 
 /// "Hurricane Gustav" is also called "Gustav".
-fn is_storm(words: &[Token]) -> bool {
-    matches!(words, [titles @ .., last] if titles.iter().all(|it| it.is(Traits::STORM)) && !last.is(Traits::COMMON))
+pub(super) fn is_storm(words: &[Token]) -> bool {
+    matches!(words, [titles @ .., last] if !titles.is_empty() && titles.iter().all(|it| it.is(Traits::STORM)) && !last.is(Traits::COMMON))
 }
 
 /// Whether this is a person whose last word is enough to know them by. It is not if many share it, if it also means

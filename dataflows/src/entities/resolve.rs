@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::gazetteer::{Category, name_key};
 use super::lists::Lists;
-use super::naming::Naming;
+use super::naming::{Naming, is_storm};
 use super::places::Witnesses;
 use super::tagger::KINDS;
 use super::{Page, Span};
@@ -159,6 +159,7 @@ impl Resolver {
                 (Some(index), _) => lists.name(index).kind,
                 (_, Some(Category::Country | Category::Demonym)) => Kind::Location,
                 (_, Some(Category::Organization)) => Kind::Organization,
+                _ if is_storm(&page.tokens[group.naming.core.clone()]) => Kind::Other,
                 _ => KINDS.into_iter().min_by_key(|&kind| Reverse(group.votes[kind as usize])).unwrap_or(group.kind),
             };
             group.is_minor = group.user_name.is_none() && group.naming.is_minor(group.kind, page);

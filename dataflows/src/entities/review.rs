@@ -1,11 +1,11 @@
 //! Second thoughts on the spans that were found, from the gazetteer and from the rest of the document.
 
-use super::gazetteer::{announce, listings, name_key};
+use super::gazetteer::{Category, announce, listings, name_key};
 use super::resolve::empty;
 use super::{Page, Span};
 use crate::analysis::Kind;
 use crate::key::KeyMap;
-use crate::text::{Terms, Token, Traits};
+use crate::text::{Position, Terms, Token, Traits};
 
 /// Anything longer is a list or a heading.
 const MOST_TOKENS: usize = 16;
@@ -20,11 +20,16 @@ pub(super) struct Reviewer {
 impl Reviewer {
     /// Drops false names, and extends the true ones to their other occurrences.
     pub fn review(&mut self, page: Page, terms: &Terms, spans: &mut Vec<Span>) {
+        split_compounds(page, terms, spans);
         for span in spans.iter_mut() {
             trim_titles(span, page.tokens);
+            trim_hashtag(span, page.tokens);
             announce(name_key(&page.tokens[span.tokens.clone()], terms));
         }
         spans.retain(|span| is_plausible(span, page, terms));
+        for span in spans.iter_mut().filter(|span| is_mistaken_surname(span, page, terms)) {
+            span.kind = Kind::Person;
+        }
         if page.sentences.len() > 1 && !spans.is_empty() {
             self.spread(page, terms, spans);
         }
@@ -54,9 +59,55 @@ impl Reviewer {
     }
 }
 
+/// Splits an unlisted name of no clear kind at the hyphens that tie well-known words: "Tennis-Nadal", "Israel-Hamas".
+fn split_compounds(page: Page, terms: &Terms, spans: &mut Vec<Span>) {
+    let is_known =
+        |token: &Token| token.traits.contains(Traits::KNOWN | Traits::CAPITALISED) && token.bytes().len() > 3;
+    let is_seam = |&at: &usize| {
+        page.tokens[at].term == Terms::HYPHEN && is_known(&page.tokens[at - 1]) && is_known(&page.tokens[at + 1])
+    };
+    let found = spans.len();
+    for index in 0..found {
+        let Span { tokens, kind: Kind::Other, .. } = spans[index].clone() else { continue };
+        let is_listed = || listings(name_key(&page.tokens[tokens.clone()], terms), page.is_english()).next().is_some();
+        let inner = tokens.start + 1..tokens.end - 1;
+        if !inner.clone().any(|at| is_seam(&at)) || is_listed() {
+            continue;
+        }
+        for seam in inner.rev().filter(is_seam) {
+            let end = std::mem::replace(&mut spans[index].tokens.end, seam);
+            spans.push(Span::new(seam + 1..end, Kind::Other));
+        }
+    }
+    if spans.len() > found {
+        spans.sort_by_key(|span| span.tokens.start);
+    }
+}
+
+/// Whether a lone word taken for a place or an unknown thing is listed only as a surname.
+fn is_mistaken_surname(span: &Span, page: Page, terms: &Terms) -> bool {
+    let tokens @ [word] = &page.tokens[span.tokens.clone()] else { return false };
+    let is_doubtful = span.kind == Kind::Other
+        || span.kind == Kind::Location && !page.tokens[span.tokens.start - 1].is(Traits::ENGLISH);
+    is_doubtful
+        && word.traits.contains(Traits::SURNAME | Traits::CAPITALISED)
+        && !word.is(Traits::EVERYDAY | Traits::ALL_CAPITALS)
+        && listings(name_key(tokens, terms), page.is_english()).all(|it| it.category() == Category::Person)
+}
+
 fn trim_titles(span: &mut Span, tokens: &[Token]) {
     while span.kind == Kind::Person && span.tokens.len() > 1 && tokens[span.tokens.start].is(Traits::TITLE) {
         span.tokens.start += 1;
+    }
+}
+
+/// The capitals of a hashtag only part its words: the name in `#PrayForLisbon` is Lisbon.
+fn trim_hashtag(span: &mut Span, tokens: &[Token]) {
+    if span.kind == Kind::Other && tokens[span.tokens.start].position.contains(Position::HASHTAG) {
+        let mut names = span.tokens.clone().filter(|&at| !tokens[at].is(Traits::COMMON | Traits::NUMBER));
+        if let Some(first) = names.next() {
+            span.tokens = first..names.next_back().unwrap_or(first) + 1;
+        }
     }
 }
 

@@ -72,6 +72,8 @@ fn names_are_found_in_any_case() {
         ("Strong Quake Shakes Peru And Chile, Officials Say", &["Chile", "Peru"]),
         ("STRONG QUAKE SHAKES PERU AND CHILE, OFFICIALS SAY", &["Chile", "Peru"]),
         ("just saw obama in new york with my mom", &["New York", "Obama"]),
+        ("Tennis-Nadal wins again in Madrid", &["Madrid", "Nadal"]),
+        ("Storms flood Tampa, Fla., and Macon, GA", &["Florida", "Georgia", "Macon", "Tampa"]),
         ("so sad today #prayforboston", &["Boston"]),
         ("“We’re fine,” said São Paulo’s mayor, José O’Neill.", &["José O’Neill", "São Paulo"]),
         ("I went shopping with Sarah on Tuesday.", &[]),

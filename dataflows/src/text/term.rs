@@ -65,6 +65,7 @@ bitflags! {
         const FAMILIAR_NAME = 1 << 27;
         /// It stands before the name of a storm.
         const STORM = 1 << 28;
+        const SURNAME = 1 << 29;
     }
 }
 
@@ -97,7 +98,7 @@ const LISTS: &[(Traits, &str)] = &[
         Traits::FURNITURE,
         "update updated wrapup corrected correction refile rpt factbox table text digest press brief briefs diary \
          analysis interview feature exclusive breaking preview timeline snapshot highlights advisory newsmaker \
-         urgent alert video photo photos pictures watch live news top headlines reuter column poll reg",
+         urgent alert video photo photos pictures watch live news top headlines reuter column poll reg forex",
     ),
 ];
 
@@ -191,6 +192,7 @@ fn usage(word: &str, entry: Option<Entry>) -> Traits {
     traits.set(Traits::NOMINAL, !entry.is(Classes::VERBAL));
     traits.set(Traits::BEGINS_NAME, entry.is(Classes::BEGINS_NAME));
     traits.set(Traits::GIVEN_NAME, entry.is(Classes::GIVEN_NAME));
+    traits.set(Traits::SURNAME, entry.is(Classes::SURNAME));
     traits.set(Traits::FIRST_NAME, entry.is(Classes::FIRST_NAME));
     traits.set(Traits::COMMON_SURNAME, entry.is(Classes::COMMON_SURNAME));
     traits
