@@ -6,6 +6,7 @@
 //! from those before it.
 
 pub mod analysis;
+mod backlog;
 pub mod bursts;
 pub mod chronicle;
 pub mod clock;

@@ -1,6 +1,7 @@
 //! Runs the graph on worker threads, between a [`Feed`] and a sink.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::Thread;
 
@@ -8,17 +9,13 @@ use timely::dataflow::operators::Probe;
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 use timely::worker::Worker;
 
+use crate::backlog::Backlog;
 use crate::chronicle::{Report, Wanted};
 use crate::document::Document;
 use crate::graph;
 use crate::periodic::{PerPeriod, Period};
 use crate::settings::Settings;
 use crate::warm::Prior;
-
-/// A worker takes no more input while this many of its documents, or this many periods, are past the
-/// input and not yet through the graph. So memory follows the window, not the archive.
-const DOCUMENTS_IN_FLIGHT: usize = 12_000;
-const PERIODS_IN_FLIGHT: usize = 256;
 
 /// Where documents come from. All workers share it, and whichever is free takes the next batch.
 pub trait Feed: Send + Sync + 'static {
@@ -67,6 +64,7 @@ impl Job {
     }
 
     fn run_into(self, feed: Arc<dyn Feed>, sink: Arc<Mutex<dyn Sink>>) -> Result<(), Failure> {
+        let taken = AtomicU64::new(0);
         let workers = timely::execute(timely::Config::process(self.workers), move |worker| {
             let sink = (worker.index() == 0).then(|| sink.clone());
             let (mut input, probe) = (InputHandleVec::new(), ProbeHandle::new());
@@ -80,7 +78,7 @@ impl Job {
                 });
                 written.probe_with(&probe);
             });
-            pump(worker, input, &probe, &*feed);
+            pump(worker, input, &probe, &*feed, &taken);
             worker.step_or_park_while(None, || !probe.done());
         });
         workers.map_err(Failure)?.join().into_iter().collect::<Result<(), _>>().map_err(Failure)
@@ -93,30 +91,24 @@ fn pump(
     mut input: InputHandleVec<Period, Document>,
     probe: &ProbeHandle<Period>,
     feed: &dyn Feed,
+    taken: &AtomicU64,
 ) {
     feed.wake(std::thread::current());
     // Documents wait here until no earlier one can come, since the input has one period at a time.
     let mut early = BTreeMap::<Period, Vec<Document>>::new();
-    let mut in_flight = VecDeque::<(Period, usize)>::new();
+    let mut backlog = Backlog::new(worker.index() == 0 && worker.peers() > 1);
     loop {
         let floor = feed.floor();
         while let Some(due) = early.first_entry().filter(|due| floor.is_none_or(|floor| *due.key() <= floor)) {
             let (period, mut documents) = due.remove_entry();
-            match in_flight.back_mut().filter(|(last, _)| *last == period) {
-                Some((_, count)) => *count += documents.len(),
-                None => in_flight.push_back((period, documents.len())),
-            }
             input.advance_to(period);
             input.send_batch(&mut documents);
         }
         let Some(floor) = floor else { return };
         input.advance_to(floor);
-        while in_flight.pop_front_if(|(period, _)| !probe.less_equal(period)).is_some() {}
-        // The open period cannot pass until it has all its documents, so it does not count.
-        let closed = in_flight.iter().filter(|(period, _)| *period < floor);
-        let room =
-            in_flight.len() < PERIODS_IN_FLIGHT && closed.map(|(_, count)| count).sum::<usize>() < DOCUMENTS_IN_FLIGHT;
-        let batch = if room { feed.take() } else { Vec::new() };
+        backlog.update(floor, taken.load(Ordering::Relaxed), |period| !probe.less_equal(&period));
+        let batch = if backlog.has_room() { feed.take() } else { Vec::new() };
+        taken.fetch_add(batch.len() as u64, Ordering::Relaxed);
         if batch.is_empty() && feed.floor() == Some(floor) {
             worker.step_or_park(None);
         } else {

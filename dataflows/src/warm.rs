@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::bursts::combinations::{is_telling, subsets};
+use crate::bursts::combinations::{Members, is_telling};
 use crate::bursts::surges::SampleCounts;
 use crate::document::Document;
 use crate::key::KeySet;
@@ -42,9 +42,11 @@ impl Prior {
                 let (topics, mut counts) =
                     (topics.unwrap_or_default(), SampleCounts { documents, ..SampleCounts::default() });
                 for read in &sample {
-                    let all = subsets(read.analysis.salient(), topics.label(&read.analysis).map(|topic| topic.key));
-                    all.filter(|&(subset, _)| is_telling(subset))
-                        .for_each(|(_, key)| *counts.combinations.entry(key).or_default() += 1);
+                    let topic = topics.label(&read.analysis).map(|topic| topic.key);
+                    let members = Members::new(read.analysis.salient().iter().map(|entity| entity.key), topic);
+                    for subset in members.subsets().filter(|&subset| is_telling(subset)) {
+                        *counts.combinations.entry(members.key(subset)).or_default() += 1;
+                    }
                 }
                 (topics, counts)
             },

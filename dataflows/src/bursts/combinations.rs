@@ -1,7 +1,7 @@
 //! The subsets of a document's entities and topic.
 
 use super::Sighting;
-use crate::analysis::{Entity, SALIENT_ENTITIES};
+use crate::analysis::SALIENT_ENTITIES;
 use crate::key::{Key, combine};
 use crate::weights::Weighed;
 
@@ -27,43 +27,62 @@ impl Subset {
 
     /// The subset of `document` that has the key `combination`.
     pub fn of(document: &Weighed, combination: Key) -> Option<Self> {
-        let topic = document.topic.as_ref().map(|topic| topic.key);
-        subsets(document.read.analysis.salient(), topic).find(|&(_, key)| key == combination).map(|(subset, _)| subset)
+        let members = Members::of(document);
+        members.subsets().find(|&subset| members.key(subset) == combination)
     }
 }
 
-/// All 63 or fewer non-empty subsets with their keys, which do not depend on the order of entities.
-pub fn subsets(entities: &[Entity], topic: Option<Key>) -> impl Iterator<Item = (Subset, Key)> + use<> {
-    let mut members = [0; SALIENT_ENTITIES + 1];
-    members.iter_mut().zip(entities).for_each(|(member, entity)| *member = entity.key);
-    members[SALIENT_ENTITIES] = topic.unwrap_or(0);
-    let present = ((1 << entities.len()) - 1) | if topic.is_some() { TOPIC } else { 0 };
-    let masks = std::iter::successors(Some(present), move |&mask: &u8| Some(mask.wrapping_sub(1) & present));
-    masks.take_while(|&mask| mask != 0).map(move |mask| {
-        let chosen = members.iter().enumerate().map(|(bit, key)| key * Key::from(mask >> bit & 1));
-        (Subset(mask), combine(chosen.fold(0, Key::wrapping_add), 0))
-    })
+/// The keys of a document's salient entities and topic.
+#[derive(Clone, Copy)]
+pub struct Members {
+    keys: [Key; SALIENT_ENTITIES + 1],
+    present: u8,
+}
+
+impl Members {
+    pub fn new(entities: impl Iterator<Item = Key>, topic: Option<Key>) -> Self {
+        let (mut keys, mut present) = ([topic.unwrap_or(0); SALIENT_ENTITIES + 1], topic.map_or(0, |_| TOPIC));
+        for (at, key) in entities.take(SALIENT_ENTITIES).enumerate() {
+            keys[at] = key;
+            present |= 1 << at;
+        }
+        Self { keys, present }
+    }
+
+    fn of(document: &Weighed) -> Self {
+        Self::new(document.names.iter().map(|&(key, _)| key), document.topic.as_ref().map(|topic| topic.key))
+    }
+
+    /// All 63 or fewer subsets that are not empty.
+    pub fn subsets(self) -> impl Iterator<Item = Subset> {
+        let masks = std::iter::successors(Some(self.present), move |&mask| Some(mask.wrapping_sub(1) & self.present));
+        masks.take_while(|&mask| mask != 0).map(Subset)
+    }
+
+    /// The key of a subset, which does not depend on the order of the entities.
+    pub fn key(&self, subset: Subset) -> Key {
+        let chosen = self.keys.iter().enumerate().map(|(bit, key)| key * Key::from(subset.0 >> bit & 1));
+        combine(chosen.fold(0, Key::wrapping_add), 0)
+    }
 }
 
 /// Whether the significance test counts a subset: a name, alone or with one more name or the topic.
 /// Larger subsets only restate these, and a topic alone is a subject, not a happening.
 pub fn is_telling(subset: Subset) -> bool {
-    subset.size() <= 2 && subset.0 != TOPIC
+    let without_lowest = subset.0 & (subset.0 - 1);
+    without_lowest & without_lowest.wrapping_sub(1) == 0 && subset.0 != TOPIC
 }
 
 /// Appends the sightings of `document`: of every subset, or of the telling ones.
 pub fn sight(document: &Weighed, every_subset: bool, sightings: &mut Vec<Sighting>) {
-    let analysis = &document.read.analysis;
-    let topic = document.topic.as_deref();
-    let counted = subsets(analysis.salient(), topic.map(|topic| topic.key));
-    sightings.extend(counted.filter(|&(subset, _)| every_subset || is_telling(subset)).map(|(subset, combination)| {
-        let least_usual = topic.filter(|_| subset.has_topic()).map_or(0.0, |topic| {
-            let names = analysis.words.iter().zip(&document.weights);
-            let rates = names.filter(|(word, _)| subset.has_entity(word.entity.into())).map(|(_, word)| word.usual);
-            topic.share * rates.fold(1.0, f32::min)
+    let members = Members::of(document);
+    sightings.extend(members.subsets().filter(|&subset| every_subset || is_telling(subset)).map(|subset| {
+        let least_usual = document.topic.as_ref().filter(|_| subset.has_topic()).map_or(0.0, |topic| {
+            let names = document.names.iter().enumerate().filter(|&(at, _)| subset.has_entity(at));
+            topic.share * names.map(|(_, &(_, usual))| usual).fold(1.0, f32::min)
         });
         let (time, source) = (document.time, document.source as u32);
-        Sighting { combination, document: document.identity, time, source, least_usual }
+        Sighting { combination: members.key(subset), document: document.identity, time, source, least_usual }
     }));
 }
 
@@ -72,12 +91,11 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::analysis::Kind;
     use crate::key::key_of;
 
     fn keys(names: &[&str], topic: Option<Key>) -> BTreeSet<Key> {
-        let entity = |name: &&str| Entity { key: key_of(name), kind: Kind::Other, name: (*name).into(), place: None };
-        subsets(&names.iter().map(entity).collect::<Vec<_>>(), topic).map(|(_, key)| key).collect()
+        let members = Members::new(names.iter().map(|name| key_of(name)), topic);
+        members.subsets().map(|subset| members.key(subset)).collect()
     }
 
     #[test]

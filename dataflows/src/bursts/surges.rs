@@ -22,7 +22,7 @@ const WINDOW_DOCUMENTS: u64 = 50_000;
 /// The stream days over which the past fades by a factor of e.
 const PAST_DAYS: f64 = 14.0;
 /// Past this many combinations in all, the rarer half of a shard's is forgotten.
-pub const MOST_COMBINATIONS: usize = 1_000_000;
+pub const MOST_COMBINATIONS: usize = 800_000;
 const FEWEST_SOURCES: usize = 3;
 /// A source is looked for among this many of a combination's latest sightings.
 const SOURCES_REMEMBERED: usize = 64;
@@ -182,12 +182,18 @@ impl Surges {
     /// Keeps the shard within its size.
     pub fn prune(&mut self, timeline: &Timeline) {
         if self.histories.len() > MOST_COMBINATIONS / SHARDS {
-            let now = timeline.now.days;
-            forget_lesser_half(&mut self.histories, |history| {
-                history.retire(timeline.horizon());
-                (history.past.at(now) + history.seen.len() as f64).to_bits()
+            let now = timeline.now.days as f32;
+            // A rough fading is enough to rank by, and far cheaper.
+            let fade = |days: f32| 1.0 / (1.0 + (now - days) / PAST_DAYS as f32);
+            forget_lesser_half(&mut self.histories, |History { seen, past, .. }| {
+                let lately =
+                    if seen.spilled() { seen.len() as f32 } else { seen.iter().map(|seen| fade(seen.days)).sum() };
+                (past.count * fade(past.as_of) + lately).to_bits().into()
             });
-            self.histories.values_mut().for_each(|history| history.seen.shrink_to_fit());
+            for history in self.histories.values_mut().filter(|history| history.seen.spilled()) {
+                history.retire(timeline.horizon());
+                history.seen.shrink_to_fit();
+            }
         }
     }
 }

@@ -42,13 +42,15 @@ impl Tracker {
         }
         let (document, today) = (&self.window[position].document, self.now.closed.days);
         self.probe.hold(&document.gist);
-        let events =
-            self.by_terms.candidates(&document.gist, &mut self.scratch, |slot| self.events.contains(slot as usize));
+        let events = self.by_terms.candidates(&document.gist, self.tuning.join, &mut self.scratch, |slot| {
+            self.events.contains(slot as usize)
+        });
         if let Some(slot) = most_similar(events.map(|slot| (slot, self.fit(slot, 1.0, today))), self.tuning.join) {
             return self.join(position, slot, None);
         }
         let window = &self.window;
-        let partners = self.loose.candidates(&document.gist, &mut self.scratch, |id| is_loose(window, id));
+        let partners =
+            self.loose.candidates(&document.gist, self.tuning.seed, &mut self.scratch, |id| is_loose(window, id));
         let partners =
             partners.map(|id| window.position_of(id)).filter(|&at| window[at].document.source != document.source);
         match most_similar(partners.map(|at| (at, self.fit_loose(at, 1.0, today))), self.tuning.seed) {
@@ -78,7 +80,9 @@ impl Tracker {
             let (event, window) = (&self.events[slot as usize], &self.window);
             self.probe.hold(&event.centroid.sum);
             let (scale, day) = (event.centroid.scale(self.tuning.event_strictness), event.centre());
-            let loose = self.loose.candidates(&event.centroid.sum, &mut self.scratch, |id| is_loose(window, id));
+            let loose = self.loose.candidates(&event.centroid.sum, self.tuning.join * scale, &mut self.scratch, |id| {
+                is_loose(window, id)
+            });
             let loose = loose.map(|id| window.position_of(id));
             let fitting: Vec<_> = loose.filter(|&at| self.fit_loose(at, scale, day) >= self.tuning.join).collect();
             if fitting.is_empty() {

@@ -190,7 +190,12 @@ impl Tracker {
         let event = &self.events[slot as usize];
         self.probe.hold(&head(event));
         let wanted = |other: Slot| other != slot && self.events.contains(other as usize);
-        let candidates = self.by_terms.candidates(&event.centroid.sum, &mut self.scratch, wanted);
+        let candidates = self.by_terms.candidates(
+            &event.centroid.sum,
+            self.tuning.merge * event.centroid.length,
+            &mut self.scratch,
+            wanted,
+        );
         let alike: Vec<_> = candidates
             .map(|at| {
                 let other = &self.events[at as usize];

@@ -1,4 +1,4 @@
-//! Recognises retweets and wire copies by a bottom-k sketch of their word pairs (Broder 1997).
+//! Recognises retweets and wire copies by a one-permutation sketch of their word pairs (Li et al. 2012).
 //!
 //! A document is filed under three bands, each made of two of its three smallest pair hashes, so
 //! that a copy which lacks one of them still meets its original.
@@ -11,21 +11,21 @@ use crate::clock::DAY;
 use crate::document::Time;
 use crate::key::{Key, KeyMap, KeySet, combine};
 
-const SKETCH: usize = 16;
+const BINS: usize = 32;
 /// The share of the larger sketch that a copy has in common with its original.
 const SHARED_PERCENT: usize = 75;
 /// A shard forgets its older generation when the newer has this many entries, or this age.
 const GENERATION_ENTRIES: usize = 3500;
 const GENERATION_SECONDS: Time = 3 * DAY;
 
-/// The low bits of a document's smallest pair hashes, padded with zeros.
+/// A few bits of the smallest pair hash in each bin, or zero.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Sketch([u16; SKETCH]);
+struct Sketch([u8; BINS]);
 
 impl Sketch {
     fn resembles(&self, other: &Self) -> bool {
         let size = |sketch: &Self| sketch.0.iter().filter(|&&bits| bits != 0).count();
-        let shared = self.0.iter().filter(|&&bits| bits != 0 && other.0.contains(&bits)).count();
+        let shared = self.0.iter().zip(other.0).filter(|&(&mine, theirs)| mine != 0 && mine == theirs).count();
         shared * 100 >= size(self).max(size(other)) * SHARED_PERCENT
     }
 }
@@ -43,19 +43,15 @@ pub struct Fingerprint {
 
 /// The fingerprints of a document.
 pub fn fingerprints(read: &Analysed) -> SmallVec<[Fingerprint; 3]> {
-    let mut smallest = [Key::MAX; SKETCH];
+    let mut bins = [Key::MAX; BINS];
     for pair in read.analysis.words.windows(2) {
         let hash = combine(pair[0].stem, pair[1].stem);
-        if hash < smallest[SKETCH - 1] {
-            let at = smallest.iter().filter(|&&other| other < hash).count();
-            if smallest[at] != hash {
-                smallest.copy_within(at..SKETCH - 1, at + 1);
-                smallest[at] = hash;
-            }
-        }
+        bins[hash as usize % BINS] = bins[hash as usize % BINS].min(hash);
     }
-    let sketch = Sketch(smallest.map(|hash| if hash == Key::MAX { 0 } else { (hash as u16).max(1) }));
-    let [a, b, c, fourth, ..] = smallest;
+    let sketch = Sketch(bins.map(|hash| if hash == Key::MAX { 0 } else { ((hash >> 8) as u8).max(1) }));
+    let [a, b, c, fourth] = bins.into_iter().fold([Key::MAX; 4], |[a, b, c, d], hash| {
+        [a.min(hash), b.min(a.max(hash)), c.min(b.max(hash)), d.min(c.max(hash))]
+    });
     // With fewer than four pairs, only an exact copy is close enough.
     let bands: &[Key] = match fourth {
         Key::MAX => &[combine(combine(a, b), c)],

@@ -33,6 +33,12 @@ struct Story {
     day: f64,
 }
 
+impl Story {
+    fn is_substantial(&self, tuning: &Tuning) -> bool {
+        self.events.len() > 1 && self.centroid.mass >= tuning.leftover_mass
+    }
+}
+
 /// An event's place in a story, and the centroid that it gave to it.
 #[derive(Serialize, Deserialize)]
 struct Link {
@@ -47,6 +53,8 @@ pub struct Stories {
     stories: Slab<Story>,
     links: KeyMap<Link>,
     by_terms: Index,
+    /// The stories that take leftover documents.
+    substantial: Index,
     swept: f64,
     #[serde(skip)]
     probe: Probe,
@@ -58,7 +66,16 @@ impl Stories {
     pub fn new(tuning: &Tuning) -> Self {
         let (probe, scratch) = Default::default();
         let (stories, links) = Default::default();
-        Self { tuning: tuning.clone(), stories, links, by_terms: Index::new(14), swept: 0.0, probe, scratch }
+        Self {
+            tuning: tuning.clone(),
+            stories,
+            links,
+            by_terms: Index::new(15),
+            substantial: Index::new(13),
+            swept: 0.0,
+            probe,
+            scratch,
+        }
     }
 
     /// The id of an event's story. An event that is in none is a story of its own.
@@ -130,9 +147,13 @@ impl Stories {
         self.stories[at].centroid.tidy();
         let Story { centroid, day, .. } = &self.stories[at];
         self.by_terms.post(at as u32, &centroid.sum, centroid.length);
+        if self.stories[at].is_substantial(&self.tuning) {
+            self.substantial.post(at as u32, &centroid.sum, centroid.length);
+        }
         self.probe.hold(&centroid.sum);
         let wanted = |other: u32| other as usize != at && self.stories.contains(other as usize);
-        let candidates = self.by_terms.candidates(&centroid.sum, &mut self.scratch, wanted);
+        let candidates =
+            self.by_terms.candidates(&centroid.sum, self.tuning.story * centroid.length, &mut self.scratch, wanted);
         let scale = centroid.length;
         most_similar(
             candidates.map(|other| (other as usize, self.fit(other as usize, scale, Some(*day)))),
@@ -159,15 +180,16 @@ impl Stories {
     pub fn home_for(&mut self, member: &Member, tracker: &Tracker) -> Option<Slot> {
         let gist = &member.document.gist;
         self.probe.hold(gist);
-        let substantial = |story: &Story| story.events.len() > 1 && story.centroid.mass >= self.tuning.leftover_mass;
-        let wanted = |story: u32| self.stories.get(story as usize).is_some_and(substantial);
-        let candidates = self.by_terms.candidates(gist, &mut self.scratch, wanted).map(|story| story as usize);
+        // A long document shares a few words with any story.
+        let least = self.tuning.leftover * (gist.0.len() as f32 / 8.0).max(1.0).sqrt();
+        let wanted =
+            |story: u32| self.stories.get(story as usize).is_some_and(|story| story.is_substantial(&self.tuning));
+        let candidates =
+            self.substantial.candidates(gist, least, &mut self.scratch, wanted).map(|story| story as usize);
         let fits = candidates.map(|story| {
             let centroid = &self.stories[story].centroid;
             (story, self.probe.overlap(&centroid.sum).dot / centroid.length)
         });
-        // A long document shares a few words with any story.
-        let least = self.tuning.leftover * (gist.0.len() as f32 / 8.0).max(1.0).sqrt();
         let story = &self.stories[most_similar(fits, least)?];
         // An event takes a document from its own time only, so that its dates stay true.
         let day = member.moment.closed.days;

@@ -10,9 +10,10 @@ pub mod weigh;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use self::vector::Vector;
-use crate::analysis::{Analysed, Analysis, Extent, Word};
+use crate::analysis::{Analysed, Analysis, Extent, SALIENT_ENTITIES, Word};
 use crate::document::Time;
 use crate::key::Key;
 use crate::topics::Topic;
@@ -28,6 +29,8 @@ pub struct Weighed {
     pub original: Option<Key>,
     pub read: Arc<Analysed>,
     pub topic: Option<Arc<Topic>>,
+    /// The keys of its salient entities, each with the usual rate of its rarest word.
+    pub names: SmallVec<[(Key, f32); SALIENT_ENTITIES]>,
     /// One for each of its words.
     pub weights: Vec<WordWeight>,
     /// Its most telling terms, around its lead or the passage with the most news in it.

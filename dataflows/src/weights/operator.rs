@@ -11,7 +11,7 @@ use timely::dataflow::operators::vec::{Broadcast, Map};
 use super::Weighed;
 use super::rates::Rates;
 use super::vocabulary::{Numbering, TermCount, Vocabulary};
-use super::weigh::{Numbered, Scales};
+use super::weigh::{Numbered, Scales, names};
 use crate::clock::Pace;
 use crate::periodic::{PerPeriod, Period};
 use crate::settings::Settings;
@@ -117,6 +117,7 @@ impl Weigher {
                 original: kept.original,
                 read: kept.read.clone(),
                 topic: self.topics.label(analysis).cloned(),
+                names: names(analysis, &weights),
                 weights,
                 gist,
                 keywords: keywords.map(|kind| kind.extract(analysis, words, &settings.tuning)).unwrap_or_default(),

@@ -55,12 +55,15 @@ fn heaviest(terms: &mut [(Term, f32)], most: usize) -> &[(Term, f32)] {
     &terms[..kept]
 }
 
-const SLOTS: usize = 1024;
+const SLOTS: usize = 2048;
+const USED: usize = (MOST_TERMS + 1).next_power_of_two();
 
 /// One vector spread over a small hash table, to be compared with many others.
 pub struct Probe {
     slots: Box<[(Term, f32); SLOTS]>,
-    used: Vec<u16>,
+    /// The first `len` are the slots in use.
+    used: [u16; USED],
+    len: usize,
 }
 
 /// What two vectors have in common.
@@ -74,7 +77,7 @@ pub struct Overlap {
 
 impl Default for Probe {
     fn default() -> Self {
-        Self { slots: Box::new([(0, 0.0); SLOTS]), used: Vec::new() }
+        Self { slots: Box::new([(0, 0.0); SLOTS]), used: [0; USED], len: 0 }
     }
 }
 
@@ -83,7 +86,8 @@ impl Probe {
     #[inline]
     fn slot(&self, term: Term) -> usize {
         let mut at = term as usize % SLOTS;
-        while self.slots[at].0 != term && self.slots[at].0 != 0 {
+        // One test, which seldom holds, rather than two that a processor cannot predict.
+        while (self.slots[at].0 ^ term).min(self.slots[at].0) != 0 {
             at = (at + 1) % SLOTS;
         }
         at
@@ -96,7 +100,7 @@ impl Probe {
     }
 
     pub fn clear(&mut self) {
-        for at in self.used.drain(..) {
+        for &at in &self.used[..std::mem::take(&mut self.len)] {
             self.slots[at as usize % SLOTS] = (0, 0.0);
         }
     }
@@ -105,10 +109,9 @@ impl Probe {
     #[inline]
     pub fn entry(&mut self, term: Term) -> &mut f32 {
         let at = self.slot(term);
-        if self.slots[at].0 == 0 {
-            self.slots[at].0 = term;
-            self.used.push(at as u16);
-        }
+        self.used[self.len % USED] = at as u16;
+        self.len += usize::from(self.slots[at].0 == 0);
+        self.slots[at].0 = term;
         &mut self.slots[at].1
     }
 
@@ -119,9 +122,10 @@ impl Probe {
 
     /// The terms held, in the order in which they came.
     pub fn terms(&self) -> impl ExactSizeIterator<Item = (Term, f32)> {
-        self.used.iter().map(|&at| self.slots[at as usize % SLOTS])
+        self.used[..self.len].iter().map(|&at| self.slots[at as usize % SLOTS])
     }
 
+    #[inline]
     pub fn overlap(&self, other: &Vector) -> Overlap {
         other.0.iter().fold(Overlap::default(), |sum, &(term, weight)| {
             let product = self.weight(term) * weight;
@@ -155,7 +159,7 @@ mod tests {
     use super::*;
 
     fn vector(terms: &BTreeMap<Term, u8>) -> Vector {
-        Vector(terms.iter().map(|(&term, &weight)| (term * 512, f32::from(weight))).collect())
+        Vector(terms.iter().map(|(&term, &weight)| (term * 1024, f32::from(weight))).collect())
     }
 
     proptest! {

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::rates::TermRate;
 use super::vector::{Probe, Term, Vector, short};
 use super::vocabulary::TermCount;
 use super::{Weighed, WordWeight, term_of};
-use crate::analysis::{Analysis, Marks};
+use crate::analysis::{Analysis, Marks, SALIENT_ENTITIES};
+use crate::key::Key;
 use crate::tuning::Tuning;
 
 /// The most terms in a gist.
@@ -66,6 +69,17 @@ impl Scales {
         }));
         (weights, Vector::unit(&mut self.terms, tuning.gist_terms as usize))
     }
+}
+
+/// The keys of a document's salient entities, each with the usual rate of its rarest word.
+pub fn names(analysis: &Analysis, weights: &[WordWeight]) -> SmallVec<[(Key, f32); SALIENT_ENTITIES]> {
+    // The last place takes all other words, which saves a branch for each.
+    let mut usual = [1.0f32; SALIENT_ENTITIES + 1];
+    for (word, weight) in analysis.words.iter().zip(weights) {
+        let least = &mut usual[usize::from(word.entity).min(SALIENT_ENTITIES)];
+        *least = if weight.usual < *least { weight.usual } else { *least };
+    }
+    analysis.salient().iter().map(|entity| entity.key).zip(usual).collect()
 }
 
 /// Where the news in a document is: around its hottest name, else at its beginning.
