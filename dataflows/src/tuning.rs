@@ -30,6 +30,8 @@ macro_rules! tuning {
 tuning! {
     /// The days over which a term's recent rate fades by a factor of e.
     recent_days = 1.0,
+    /// The worth of a document in the sample of an archive, against one that has really passed.
+    sample_worth = 0.5,
     /// A term is fully hot when the logarithm of its rise is this.
     hot_log_rise = 2.0,
     /// And when its log-likelihood ratio is this.
@@ -70,6 +72,12 @@ tuning! {
     merge = 0.6,
     /// The similarity at which a burst's passage joins one of its events.
     gather = 0.3,
+    /// The rise of a burst from which its name alone ties a passage to an event.
+    sure_rise = 5.0,
+    /// The cosine at which it then joins.
+    sure_gather = 0.2,
+    /// The similarity at which two events of one burst merge.
+    burst_merge = 0.5,
     /// The cosine to the others that a passage needs to be part of a new event.
     cohesion = 0.25,
     /// The share of a burst's documents that must be in no event for them to make a new one.
@@ -104,9 +112,11 @@ tuning! {
     rank_rise = 0.6,
     /// Rank: the power of the strength of its burst.
     rank_burst = 0.1,
-    /// Rank: the logarithm of what it gains when its documents name the same things.
-    rank_agreement = 1.0,
-    /// Rank: likewise, when its words tell of a happening.
+    /// Rank: the power of its reports in its busiest day.
+    rank_reports = 0.9,
+    /// Rank: the power of its documents' agreement on names.
+    rank_agreement = 0.6,
+    /// Rank: the logarithm of what it gains when its words tell of a happening.
     rank_happening = 1.0,
     /// Rank: likewise, when its documents name one place.
     rank_place = 0.7,
@@ -114,6 +124,8 @@ tuning! {
     rank_person = 0.6,
     /// Rank: the logarithm of what it loses when they name one organisation, as announcements do.
     rank_organization = 0.5,
+    /// Rank: likewise, when they all follow one formula.
+    rank_formula = 2.5,
     /// Rank: likewise, when it wholly restates a larger event.
     rank_restating = 1.0,
     /// KeyGraph: the cosine to a key document that assigns a document.

@@ -35,7 +35,13 @@ impl Prior {
         sample.retain(|read| seen.insert(fingerprints(read)[0].band));
         let documents = sample.len() as u64;
         let (rates, (topics, combinations)) = rayon::join(
-            || Rates::warmed(&Numbering::default().number(sample.iter().map(|read| (&**read, true))).counts, documents),
+            || {
+                Rates::warmed(
+                    &Numbering::default().number(sample.iter().map(|read| (&**read, true))).counts,
+                    documents,
+                    &settings.tuning,
+                )
+            },
             || {
                 let topics =
                     settings.topics.as_ref().map(|topics| TopicModels::default().rebuild(&sample, documents, topics));

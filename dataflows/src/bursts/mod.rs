@@ -32,7 +32,9 @@ pub struct Burst {
     pub documents: Vec<Key>,
     /// The share of documents that usually have it.
     pub usual: f64,
-    /// How strong it is: a log-likelihood ratio, or in the literal algorithm the relative increase.
+    /// How many times that share have it now.
+    pub rise: f64,
+    /// The log-likelihood ratio of that rise, which the literal algorithm leaves at zero.
     pub strength: f64,
 }
 

@@ -150,9 +150,11 @@ impl Surges {
         if history.seen.len() < FEWEST_SOURCES || history.seen.last()?.position != now.documents {
             return None;
         }
-        let past =
-            history.past.at(horizon.days) + sample.combinations.get(&combination).map_or(0.0, |&count| count.into());
-        let past_total = timeline.past.at(horizon.days) + sample.documents as f64;
+        // The sample holds the future too, so it gives way as the real past builds up.
+        let sampled = Fading { count: tuning.sample_worth, as_of: 0.0 }.at(now.days);
+        let in_sample = f64::from(sample.combinations.get(&combination).copied().unwrap_or(0));
+        let past = history.past.at(horizon.days) + sampled * in_sample;
+        let past_total = timeline.past.at(horizon.days) + sampled * sample.documents as f64;
         let least_usual = f64::from(sightings[0].least_usual);
         let tests = timeline.windows.iter().filter_map(|start| {
             let first = history.since(start.documents);
@@ -164,10 +166,11 @@ impl Surges {
             let total = ordinary.max((now.documents - start.documents) as f64);
             let risen = observed * before_total > f64::from(tuning.burst_rise) * before * total;
             let usual = (before + 0.5) / (before_total + 1.0);
-            (risen && observed >= FEWEST_SOURCES as f64)
-                .then(|| (rise_surprise(observed, total, before, before_total), first, usual))
+            (risen && observed >= FEWEST_SOURCES as f64).then(|| {
+                (rise_surprise(observed, total, before, before_total), first, usual, observed / (usual * total))
+            })
         });
-        let (strength, first, usual) = tests.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (strength, first, usual, rise) = tests.max_by(|a, b| a.0.total_cmp(&b.0))?;
         if strength < f64::from(tuning.burst_surprise) {
             return None;
         }
@@ -176,7 +179,7 @@ impl Surges {
         let phase = if unreported > first { Phase::Continued } else { Phase::Detected };
         let from = first.max(unreported.saturating_sub(DOCUMENTS_REPEATED));
         let documents = history.seen[from..].iter().map(|seen| seen.document).collect();
-        Some(Burst { combination, phase, documents, usual, strength })
+        Some(Burst { combination, phase, documents, usual, rise, strength })
     }
 
     /// Keeps the shard within its size.

@@ -3,26 +3,31 @@
 use std::ops::Range;
 
 use super::Evidence;
+use super::happenings::is_happening;
 use super::portrait::Portrait;
 use crate::analysis::Marks;
 use crate::events::Event;
-use crate::weights::vector::{Probe, short};
+use crate::weights::vector::{Probe, Term, Vector, short};
 use crate::weights::{Weighed, term_of};
 
 /// A headline is cut after this many words.
 const MOST_WORDS: usize = 32;
 /// The content words of a good headline. Fewer seldom say enough, and more only add asides.
-const GOOD_LENGTH: f32 = 7.0;
+const GOOD_LENGTH: f32 = 10.0;
 /// A text of no more content words than this is quoted whole, like a title.
 const BRIEF: usize = 16;
 /// A title was written to be a headline.
 const TITLE_BONUS: f32 = 1.3;
+const HAPPENING_BONUS: f32 = 1.5;
 /// Questions, exclamations and asides in the first person comment rather than report.
 const CHATTY_PENALTY: f32 = 0.8;
 
 /// The `most` documents of the evidence whose best sentences are closest to the event's core.
 pub fn most_typical(event: &Event, portrait: &Portrait, probe: &mut Probe, most: usize) -> Vec<Evidence> {
-    probe.hold(&portrait.core);
+    // Flatter weights keep two leading names from making a headline by themselves.
+    let worth =
+        |&(term, weight): &(Term, f32)| (term, weight.sqrt() * if is_happening(term) { HAPPENING_BONUS } else { 1.0 });
+    probe.hold(&Vector(portrait.core.0.iter().map(worth).collect()));
     let mut quotes: Vec<_> =
         event.evidence.iter().map(|document| (best_sentence(document, probe), &**document)).collect();
     quotes.sort_by_key(|((merit, _), document)| (!merit.to_bits(), document.time, document.identity));
@@ -51,7 +56,10 @@ fn best_sentence<'a>(weighed: &'a Weighed, core: &Probe) -> (f32, &'a str) {
         let chatty = covered > 0.0 && is_chatty(text);
         covered * bonus * if chatty { CHATTY_PENALTY } else { 1.0 } / (words.len() as f32 + GOOD_LENGTH).sqrt()
     };
-    let mut best = (merit(0..body, &document.title, TITLE_BONUS), document.title.as_str());
+    let mut best = (
+        merit(0..body, &document.title, TITLE_BONUS),
+        unlabelled(&document.title, analysis.words[..body].first().map_or(0, |word| word.start as usize)),
+    );
     let starts =
         if analysis.words.len() - body <= BRIEF { &[][..] } else { analysis.sentences.get(1..).unwrap_or_default() };
     let (mut from, mut first_word) = (0, body);
@@ -60,11 +68,17 @@ fn best_sentence<'a>(weighed: &'a Weighed, core: &Probe) -> (f32, &'a str) {
         let sentence = &document.text[from..to];
         let worth = merit(first_word..first_word + words, sentence, 1.0);
         if words > 0 && (worth > best.0 || best.1.is_empty()) {
-            best = (worth, sentence);
+            best = (worth, unlabelled(sentence, analysis.words[first_word].start as usize - from));
         }
         (from, first_word) = (to, first_word + words);
     }
     best
+}
+
+/// Without a label in capitals, such as "UPDATE 2-", that stands before its `first_word`.
+fn unlabelled(text: &str, first_word: usize) -> &str {
+    let lead = text[..first_word].split(char::is_lowercase).next().unwrap_or_default();
+    lead.rfind(['-', ':']).filter(|&end| end > 3 && !lead[..end].contains('@')).map_or(text, |end| &text[end + 1..])
 }
 
 fn is_chatty(text: &str) -> bool {

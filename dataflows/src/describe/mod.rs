@@ -1,5 +1,6 @@
 //! What happened, who, where and when, and how much does it matter? From an event to its record.
 
+mod happenings;
 mod headline;
 mod portrait;
 mod record;

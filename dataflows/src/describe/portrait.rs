@@ -5,15 +5,18 @@ use std::cmp::Reverse;
 use compact_str::CompactString;
 
 use super::{Name, Whereabouts};
-use crate::analysis::{Entity, Marks, Word};
+use crate::analysis::{Analysis, Entity, Marks, Word};
 use crate::bursts::combinations::Subset;
 use crate::events::Event;
+use crate::key::{Key, combine};
 use crate::weights::term_of;
 use crate::weights::vector::{Probe, Vector, short};
 
 /// The heaviest terms of the centroid, which are looked for in the evidence.
 const TERMS: usize = 24;
 const KEYWORDS: usize = 10;
+const LEADING_NAMES: usize = 3;
+const FRAME_WORDS: usize = 2;
 const ENTITIES: usize = 5;
 /// A term or place is the event's own when more than this share of the evidence has it.
 const AGREED: f32 = 0.5;
@@ -53,7 +56,9 @@ pub struct Portrait<'a> {
     pub topic: Vec<CompactString>,
     pub place: Option<Whereabouts>,
     /// From 0 to 1: how far the documents name the same things, which those of a template do not.
-    pub agreement: f32,
+    pub agreement: Option<f32>,
+    /// From 0 to 1: how far they begin and end with the same words, which independent reports do not.
+    pub formula: f32,
     /// The share of one document of the evidence.
     one: f32,
 }
@@ -85,7 +90,16 @@ impl<'a> Portrait<'a> {
             }
         }
         let actors = actors(mentions, one);
-        Self { core, traits, place: place(&actors), actors, topic: topic(event), agreement: agreement(event), one }
+        Self {
+            core,
+            traits,
+            place: place(&actors),
+            actors,
+            topic: topic(event),
+            agreement: recurrence(event, leading_names),
+            formula: recurrence(event, frame).unwrap_or_default(),
+            one,
+        }
     }
 
     /// Whether more than one document of the evidence has something, where there are more than two.
@@ -176,13 +190,32 @@ fn place(actors: &[Actor]) -> Option<Whereabouts> {
     Some(Whereabouts { name: actor.entity.name.clone(), place })
 }
 
-/// The chance that a name in one document is in another, over each document's most salient names.
-fn agreement(event: &Event) -> f32 {
-    let names = event.evidence.iter().flat_map(|document| document.read.analysis.salient().iter().take(3));
-    let mut names: Vec<_> = names.map(|entity| entity.key).collect();
-    names.sort_unstable();
-    let pairs: usize = names.chunk_by(|a, b| a == b).map(|same| same.len() * (same.len() - 1)).sum();
-    pairs as f32 / (names.len() * (event.evidence.len() - 1)).max(1) as f32
+/// The chance that an item of one document of the evidence is in another, if any document has items.
+fn recurrence<'a, I: Iterator<Item = Key>>(event: &'a Event, items: impl Fn(&'a Analysis) -> I) -> Option<f32> {
+    let mut all: Vec<_> = event
+        .evidence
+        .iter()
+        .zip(0u32..)
+        .flat_map(|(document, at)| items(&document.read.analysis).map(move |item| (item, at)))
+        .collect();
+    all.sort_unstable();
+    all.dedup();
+    let pairs: usize = all.chunk_by(|a, b| a.0 == b.0).map(|same| same.len() * (same.len() - 1)).sum();
+    (!all.is_empty() && event.evidence.len() > 1)
+        .then(|| pairs as f32 / (all.len() * (event.evidence.len() - 1)) as f32)
+}
+
+fn leading_names(analysis: &Analysis) -> impl Iterator<Item = Key> {
+    analysis.salient().iter().take(LEADING_NAMES).map(|entity| entity.key)
+}
+
+/// Each word of the opening by its place from the start and from the end. A template fixes those.
+fn frame(analysis: &Analysis) -> impl Iterator<Item = Key> {
+    let titled = analysis.words.partition_point(|word| word.marks.contains(Marks::TITLE));
+    let words = &analysis.words[..if titled > 0 { titled } else { analysis.words.len() }];
+    let ends =
+        words.iter().take(FRAME_WORDS).zip(0..).chain(words.iter().rev().take(FRAME_WORDS).zip(FRAME_WORDS as Key..));
+    ends.map(|(word, place)| combine(word.stem, place))
 }
 
 fn topic(event: &Event) -> Vec<CompactString> {

@@ -37,21 +37,32 @@ impl Tracker {
             (b.0, b.1.strength.to_bits(), b.1.combination).cmp(&(a.0, a.1.strength.to_bits(), a.1.combination))
         });
         for (_, burst, positions) in found {
-            self.gather(&positions, |document| {
+            self.gather(&positions, burst.rise as f32, |document| {
                 let subset = Subset::of(document, burst.combination);
                 let words = document.read.analysis.words.iter().enumerate();
-                words
-                    .filter(|(_, word)| subset.is_some_and(|subset| subset.has_entity(word.entity.into())))
-                    .map(|(at, _)| at)
-                    .collect()
+                let named =
+                    words.filter(|(_, word)| subset.is_some_and(|subset| subset.has_entity(word.entity.into())));
+                named.map(|(at, _)| at).collect()
             });
-            if let Some(&(slot, shared)) = self.hosts_of(positions.iter().copied()).first() {
-                let credit = (burst.strength * shared as f64 / positions.len() as f64) as f32;
-                if credit > self.events[slot as usize].burst {
-                    self.events[slot as usize].burst = credit;
-                    self.touch(slot);
-                }
+            self.unite(&positions, burst.strength);
+        }
+    }
+
+    /// Merges the events of one burst or community that are alike, and credits the main one with its `strength`.
+    fn unite(&mut self, positions: &[Position], strength: f64) {
+        let mut hosts = self.hosts_of(positions.iter().copied()).into_iter().take(HOSTS);
+        let Some((mut main, mut shared)) = hosts.next() else { return };
+        self.hold_head(main);
+        for (other, also) in hosts {
+            if self.likeness(main, other) >= self.tuning.burst_merge {
+                (main, shared) = (self.merge(main, other), shared + also);
+                self.hold_head(main);
             }
+        }
+        let credit = (strength * shared as f64 / positions.len() as f64) as f32;
+        if credit > self.events[main as usize].burst {
+            self.events[main as usize].burst = credit;
+            self.touch(main);
         }
     }
 
@@ -63,7 +74,7 @@ impl Tracker {
         positions.sort_unstable();
         let positions: Vec<_> =
             positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]).collect();
-        self.gather(&positions, |document| {
+        self.gather(&positions, 1.0, |document| {
             let analysis = &document.read.analysis;
             let words = analysis.words.iter().enumerate();
             words
@@ -71,6 +82,7 @@ impl Tracker {
                 .map(|(at, _)| at)
                 .collect()
         });
+        self.unite(&positions, 0.0);
     }
 
     /// The events that hold any of these documents, each with how many, the most first.
@@ -82,7 +94,7 @@ impl Tracker {
         hosts
     }
 
-    fn gather(&mut self, positions: &[Position], centres: impl Fn(&Weighed) -> Vec<usize>) {
+    fn gather(&mut self, positions: &[Position], rise: f32, centres: impl Fn(&Weighed) -> Vec<usize>) {
         let hosts = self.hosts_of(positions.iter().copied());
         let mut rest = Vec::new();
         for &position in positions {
@@ -94,7 +106,13 @@ impl Tracker {
             self.probe.hold(&passage);
             let fits =
                 hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
-            match most_similar(fits, self.tuning.gather) {
+            let by_name = hosts.iter().take(HOSTS).filter(|_| rise >= self.tuning.sure_rise).map(|&(slot, _)| {
+                let event = &self.events[slot as usize];
+                let cosine = self.probe.overlap(&event.centroid.sum).dot / event.centroid.length;
+                (slot, cosine * self.nearness(member.moment.closed.days - event.centre()))
+            });
+            // When a name has risen steeply, nearly all who use it mean the happening, whatever else they say.
+            match most_similar(fits, self.tuning.gather).or_else(|| most_similar(by_name, self.tuning.sure_gather)) {
                 Some(slot) => self.join(position, slot, Some(&passage)),
                 None => rest.push((position, passage)),
             }

@@ -183,26 +183,29 @@ impl Tracker {
         }
     }
 
+    /// The tails of two centroids are their documents' asides, which differ even if the event is the same.
+    fn head(&self, slot: Slot) -> Vector {
+        Vector::unit(&mut self.events[slot as usize].centroid.sum.0.clone(), self.tuning.merge_terms as usize)
+    }
+
+    pub(super) fn hold_head(&mut self, slot: Slot) {
+        self.probe.hold(&self.head(slot));
+    }
+
+    /// The similarity of two events, the head of the first being in the probe.
+    pub(super) fn likeness(&self, held: Slot, other: Slot) -> f32 {
+        let apart = (self.events[held as usize].centre() - self.events[other as usize].centre()).abs() as f32;
+        similarity(&self.probe, &self.head(other), 1.0 + apart / self.tuning.merge_days, self.tuning.lone_term)
+    }
+
     /// The event that the one in `slot` has come to restate. Notes how close the nearest larger one is.
     fn twin_of(&mut self, slot: Slot) -> Option<Slot> {
-        // The tails of two centroids are their documents' asides, which differ even if the event is the same.
-        let head = |event: &Event| Vector::unit(&mut event.centroid.sum.0.clone(), self.tuning.merge_terms as usize);
+        self.hold_head(slot);
         let event = &self.events[slot as usize];
-        self.probe.hold(&head(event));
         let wanted = |other: Slot| other != slot && self.events.contains(other as usize);
-        let candidates = self.by_terms.candidates(
-            &event.centroid.sum,
-            self.tuning.merge * event.centroid.length,
-            &mut self.scratch,
-            wanted,
-        );
-        let alike: Vec<_> = candidates
-            .map(|at| {
-                let other = &self.events[at as usize];
-                let apart = (event.centre() - other.centre()).abs() as f32 / self.tuning.merge_days;
-                (at, similarity(&self.probe, &head(other), 1.0 + apart, self.tuning.lone_term))
-            })
-            .collect();
+        let least = self.tuning.merge * event.centroid.length;
+        let candidates = self.by_terms.candidates(&event.centroid.sum, least, &mut self.scratch, wanted);
+        let alike: Vec<_> = candidates.map(|other| (other, self.likeness(slot, other))).collect();
         let larger = alike.iter().filter(|&&(at, _)| self.events[at as usize].observed > event.observed);
         self.events[slot as usize].restates = larger.map(|&(_, similarity)| similarity).fold(0.0, f32::max);
         most_similar(alike.into_iter(), self.tuning.merge)

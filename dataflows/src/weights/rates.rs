@@ -63,10 +63,11 @@ impl Default for Rates {
 
 impl Rates {
     /// Starts from a sample of the archive, as if it were the past.
-    pub fn warmed(sample: &[TermCount], documents: u64) -> Self {
-        let mut rates = Self { recent_unit: 0.0, ..Self::default() };
+    pub fn warmed(sample: &[TermCount], documents: u64, tuning: &Tuning) -> Self {
+        let mut rates =
+            Self { recent_unit: 0.0, lasting_unit: UNIT * f64::from(tuning.sample_worth), ..Self::default() };
         rates.add([sample], documents);
-        Self { recent_unit: UNIT, ..rates }
+        Self { recent_unit: UNIT, lasting_unit: UNIT, ..rates }
     }
 
     /// Lets `days` stream days pass.
