@@ -219,3 +219,31 @@ impl Stories {
         self.stories.retain(|_, story| !story.events.is_empty() || story.day > horizon && story.centroid.mass > 0.5);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::weights::vector::{Term, Vector};
+
+    fn event(id: Key, mass: f32, terms: &[(Term, f32)]) -> Event {
+        let mut event = Event::default();
+        let vector = Vector::unit(&mut terms.iter().map(|&(term, weight)| (term << 24 | term, weight)).collect::<Vec<_>>(), 9);
+        event.centroid.add(&vector, 1.0, mass, &mut Probe::default());
+        (event.id, event.detected) = (id, Some(1));
+        event
+    }
+
+    #[test]
+    fn an_event_that_grows_away_from_its_story_splits_off() {
+        let mut stories = Stories::new(&Tuning::default());
+        let (first, second) = (event(1, 10.0, &[(1, 1.0), (2, 1.0)]), event(2, 2.0, &[(1, 1.0), (2, 1.0), (3, 1.0)]));
+        stories.place(0, &first, 1, &mut Vec::new());
+        stories.place(1, &second, 1, &mut Vec::new());
+        let shared = stories.story_of(&first);
+        assert_eq!(stories.story_of(&second), shared);
+        let grown = event(2, 40.0, &[(1, 0.05), (2, 0.05), (3, 1.0), (4, 1.0)]);
+        stories.place(1, &grown, 2, &mut Vec::new());
+        assert_eq!(stories.story_of(&first), shared);
+        assert_ne!(stories.story_of(&grown), shared);
+    }
+}

@@ -1,0 +1,8 @@
+//! The whole graph on invented streams.
+
+mod algorithm_one;
+mod bursts;
+mod fused;
+mod key_graph;
+mod stories;
+mod stream;
