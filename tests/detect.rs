@@ -23,7 +23,11 @@ fn run(folder: &Path, arguments: &str) -> (String, String) {
 }
 
 fn events(folder: &Path, arguments: &str) -> Vec<Value> {
-    run(folder, &format!("{arguments} --format jsonl")).0.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    run(folder, &format!("{arguments} --format jsonl"))
+        .0
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 /// A folder with the demo's archive as `posts.jsonl`.
@@ -45,7 +49,10 @@ fn with_posts(posts: impl IntoIterator<Item = impl AsRef<str>>) -> TempDir {
 fn the_demo_ranks_its_planted_events_first() {
     let table = run(Path::new("."), "demo --top 7").0;
     for name in ["floods", "relief fund", "quarrendon", "skerrivane", "umberlow", "vantrell", "pellwick"] {
-        assert!(table.to_lowercase().contains(name) || name == "floods" && table.contains("flooded"), "{name}: {table}");
+        assert!(
+            table.to_lowercase().contains(name) || name == "floods" && table.contains("flooded"),
+            "{name}: {table}"
+        );
     }
 }
 
@@ -94,7 +101,8 @@ fn stories_list_their_events_in_order_and_csv_has_a_row_for_each_event() {
     let storm = stories.iter().find(|story| story["headline"].as_str().unwrap().contains("Ottavia")).unwrap();
     assert!(storm["events"][1]["headline"].as_str().unwrap().to_lowercase().contains("relief fund"), "{storm}");
     let sheet = run(folder.path(), "detect posts.jsonl --format csv --top 3").0;
-    let ranks: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).records().map(|row| row.unwrap()[0].to_owned()).collect();
+    let ranks: Vec<_> =
+        csv::Reader::from_reader(sheet.as_bytes()).records().map(|row| row.unwrap()[0].to_owned()).collect();
     assert_eq!(ranks, ["1", "2", "3"]);
 }
 
@@ -117,8 +125,14 @@ fn an_empty_result_says_why() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let folder = demo();
-    for arguments in ["detect posts.jsonl --format jsonl", "detect posts.jsonl --format csv", "watch posts.jsonl", "read posts.jsonl"] {
-        let mut child = command(folder.path(), arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    for arguments in [
+        "detect posts.jsonl --format jsonl",
+        "detect posts.jsonl --format csv",
+        "watch posts.jsonl",
+        "read posts.jsonl",
+    ] {
+        let mut child =
+            command(folder.path(), arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
         let Output { status, stderr, .. } = child.wait_with_output().unwrap();
         assert!(status.success() && !String::from_utf8_lossy(&stderr).contains("pipe"), "{arguments}");
@@ -128,29 +142,45 @@ fn a_closed_pipe_ends_quietly() {
 #[test]
 fn a_mixed_stream_gives_one_event_in_each_language_and_none_of_stop_words() {
     let languages = [
-        ("Marseille", "Un incendie ravage le port de Marseille et les pompiers sont sur place|\
+        (
+            "Marseille",
+            "Un incendie ravage le port de Marseille et les pompiers sont sur place|\
             Les pompiers luttent contre un incendie dans le port de Marseille|\
             À Marseille, le port est fermé après l'incendie de la nuit|\
             Il n'y a pas de pain dans la cuisine et je suis avec les enfants|\
-            Il n'y a pas de train dans la vallée et je suis avec les valises"),
-        ("Valencia", "Las inundaciones en Valencia obligan a evacuar a los vecinos|\
+            Il n'y a pas de train dans la vallée et je suis avec les valises",
+        ),
+        (
+            "Valencia",
+            "Las inundaciones en Valencia obligan a evacuar a los vecinos|\
             Evacuan a cientos de vecinos por las inundaciones de Valencia|\
             Valencia sufre las peores inundaciones de su historia|\
             No hay nada que comer en la casa pero estoy con los amigos|\
-            No hay nada que leer en la playa pero estoy con los perros"),
-        ("Hamburg", "Der Streik der Lokführer legt den Bahnhof in Hamburg lahm|\
+            No hay nada que leer en la playa pero estoy con los perros",
+        ),
+        (
+            "Hamburg",
+            "Der Streik der Lokführer legt den Bahnhof in Hamburg lahm|\
             In Hamburg fallen wegen des Streiks der Lokführer alle Züge aus|\
             Die Lokführer setzen ihren Streik in Hamburg fort|\
             Ich habe noch nicht mit dem Hund und der Katze gespielt|\
-            Ich habe noch nicht mit dem Nachbarn und der Tante telefoniert"),
-        ("Казан", "В Казани обрушился мост, спасатели ищут пострадавших|\
+            Ich habe noch nicht mit dem Nachbarn und der Tante telefoniert",
+        ),
+        (
+            "Казан",
+            "В Казани обрушился мост, спасатели ищут пострадавших|\
             Спасатели разбирают завалы после того как в Казани обрушился мост|\
             Мост в Казани обрушился из-за паводка|\
             Я не знаю, что это было, но у меня есть чай|\
-            Я не помню, что это было, но у меня есть кошка"),
+            Я не помню, что это было, но у меня есть кошка",
+        ),
     ];
-    let events = events(with_posts(languages.iter().flat_map(|(_, posts)| posts.split('|'))).path(), "detect posts.jsonl");
-    let summary: Vec<_> = events.iter().map(|event| format!("{} {} {}", event["documents"], event["entities"], event["keywords"])).collect();
+    let events =
+        events(with_posts(languages.iter().flat_map(|(_, posts)| posts.split('|'))).path(), "detect posts.jsonl");
+    let summary: Vec<_> = events
+        .iter()
+        .map(|event| format!("{} {} {}", event["documents"], event["entities"], event["keywords"]))
+        .collect();
     assert_eq!(events.len(), 4, "{summary:#?}");
     for (town, _) in languages {
         assert!(summary.iter().any(|event| event.starts_with('3') && event.contains(town)), "{town}: {summary:#?}");

@@ -65,7 +65,7 @@ tuning! {
     /// The days that a document stays in the window.
     window_days = 7.0,
     /// The similarity at which two loose documents seed an event.
-    seed = 0.28,
+    seed = 0.25,
     /// The similarity at which a document joins an event.
     join = 0.3,
     /// The similarity at which two events merge.
@@ -77,7 +77,7 @@ tuning! {
     /// The cosine at which it then joins.
     sure_gather = 0.2,
     /// The similarity at which two events of one burst merge.
-    burst_merge = 0.5,
+    burst_merge = 0.45,
     /// The cosine to the others that a passage needs to be part of a new event.
     cohesion = 0.25,
     /// The share of a burst's documents that must be in no event for them to make a new one.
@@ -117,11 +117,11 @@ tuning! {
     /// Rank: the power of its documents' agreement on names.
     rank_agreement = 0.6,
     /// Rank: the logarithm of what it gains when its words tell of a happening.
-    rank_happening = 1.0,
+    rank_happening = 1.3,
     /// Rank: likewise, when its documents name one place.
-    rank_place = 0.7,
+    rank_place = 0.9,
     /// Rank: likewise, when they name one person.
-    rank_person = 0.6,
+    rank_person = 0.5,
     /// Rank: the logarithm of what it loses when they name one organisation, as announcements do.
     rank_organization = 0.5,
     /// Rank: likewise, when they all follow one formula.

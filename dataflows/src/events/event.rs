@@ -43,6 +43,7 @@ pub struct Literal {
 pub struct Event {
     pub id: Key,
     pub centroid: Centroid,
+    #[serde(with = "crate::shared::each")]
     pub evidence: Vec<Arc<Weighed>>,
     /// By period.
     pub profile: SmallVec<[Bin; 2]>,

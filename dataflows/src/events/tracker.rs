@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use slab::Slab;
 
 use super::Event;
 use super::centroid::similarity;
@@ -16,6 +15,7 @@ use super::window::{MOST_DOCUMENTS, Member, Moment, Position, Window};
 use crate::clock::Clock;
 use crate::key::{Key, KeyMap, combine};
 use crate::periodic::Period;
+use crate::slab::Slab;
 use crate::tuning::Tuning;
 use crate::weights::Weighed;
 use crate::weights::vector::{Probe, Vector};

@@ -26,6 +26,7 @@ pub struct Moment {
 /// A document in the window.
 #[derive(Serialize, Deserialize)]
 pub struct Member {
+    #[serde(with = "crate::shared")]
     pub document: Arc<Weighed>,
     pub moment: Moment,
     pub event: Option<Slot>,

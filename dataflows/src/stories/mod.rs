@@ -4,7 +4,6 @@
 //! grows away from the rest of its story splits off.
 
 use serde::{Deserialize, Serialize};
-use slab::Slab;
 
 use crate::events::centroid::{Centroid, similarity};
 use crate::events::index::{Index, most_similar};
@@ -12,6 +11,7 @@ use crate::events::window::Member;
 use crate::events::{Event, Slot, Tracker};
 use crate::key::{Key, KeyMap, combine};
 use crate::periodic::Period;
+use crate::slab::Slab;
 use crate::tuning::Tuning;
 use crate::weights::vector::Probe;
 
@@ -227,7 +227,8 @@ mod tests {
 
     fn event(id: Key, mass: f32, terms: &[(Term, f32)]) -> Event {
         let mut event = Event::default();
-        let vector = Vector::unit(&mut terms.iter().map(|&(term, weight)| (term << 24 | term, weight)).collect::<Vec<_>>(), 9);
+        let vector =
+            Vector::unit(&mut terms.iter().map(|&(term, weight)| (term << 24 | term, weight)).collect::<Vec<_>>(), 9);
         event.centroid.add(&vector, 1.0, mass, &mut Probe::default());
         (event.id, event.detected) = (id, Some(1));
         event

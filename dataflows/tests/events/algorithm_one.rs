@@ -45,7 +45,8 @@ fn stream(hours: &[Vec<u8>]) -> Stream {
     let mut stream = Stream::new(1);
     for (documents, hour) in hours.iter().zip(0..) {
         for bits in documents {
-            let names = NAMES.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, name)| name.to_string());
+            let names =
+                NAMES.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, name)| name.to_string());
             let text = format!("{} saw the {}", names.clone().collect::<Vec<_>>().join(" and "), stream.filler(12));
             let given = names.map(|name| GivenEntity { name, kind: Kind::Other }).collect();
             stream.post("post", hour * HOUR + 1, text).given = Some(given);
@@ -57,7 +58,11 @@ fn stream(hours: &[Vec<u8>]) -> Stream {
 fn thresholds() -> impl Strategy<Value = Thresholds> {
     (100.0..3000.0, 1.0..900.0, 1.1..2.1, 0.3..0.9, 1..6u32).prop_map(
         |(detection_avg, destruction_avg, up_limit, low_limit, history)| Thresholds {
-            detection_avg, destruction_avg, up_limit, low_limit, history,
+            detection_avg,
+            destruction_avg,
+            up_limit,
+            low_limit,
+            history,
         },
     )
 }

@@ -25,7 +25,11 @@ fn thirty_copies_of_one_article_lose_to_eight_independent_reports() {
     let mut stream = Stream::new(2);
     stream.chatter(0, 6 * DAY, 900).happening("bridge", "Lyon", BRIDGE, 4 * DAY, 3 * HOUR, 8);
     for copy in 0..30 {
-        stream.post("copy", 4 * DAY + copy * 60, "Fire in Leeds destroys a warehouse as firefighters battle smoke".into());
+        stream.post(
+            "copy",
+            4 * DAY + copy * 60,
+            "Fire in Leeds destroys a warehouse as firefighters battle smoke".into(),
+        );
     }
     let events = stream.events(Method::Auto);
     assert_eq!(labels(&events)[..2], ["bridge", "copy"]);
@@ -63,7 +67,10 @@ fn one_source_repeating_itself_is_no_event_unless_it_is_the_whole_wire() {
 #[test]
 fn an_archive_too_short_for_a_history_still_has_events() {
     let mut stream = Stream::new(6);
-    stream.chatter(0, HOUR, 100).happening("fire", "Leeds", FIRE, 0, HOUR, 20).happening("bridge", "Lyon", BRIDGE, 0, HOUR, 9);
+    stream
+        .chatter(0, HOUR, 100)
+        .happening("fire", "Leeds", FIRE, 0, HOUR, 20)
+        .happening("bridge", "Lyon", BRIDGE, 0, HOUR, 9);
     assert_eq!(labels(&stream.events(Method::Auto))[..2], ["fire", "bridge"]);
 }
 

@@ -24,7 +24,14 @@ fn when_two_stories_merge_the_older_id_survives() {
     stream.chatter(0, 8 * DAY, 1200);
     stream.happening("storm", "Cork", "storm surge seawall gusts breakers", 2 * DAY, 3 * HOUR, 20);
     stream.happening("outage", "Limerick", "blackout substation pylons engineers generators", 3 * DAY, 3 * HOUR, 20);
-    stream.happening("inquiry", "Cork and Limerick", "storm surge blackout substation inquiry ministers", 4 * DAY, 3 * HOUR, 40);
+    stream.happening(
+        "inquiry",
+        "Cork and Limerick",
+        "storm surge blackout substation inquiry ministers",
+        4 * DAY,
+        3 * HOUR,
+        40,
+    );
     let reports = stream.reports(&settings(Method::Auto), 2, false, true);
     let first_story = |wanted: &str| {
         reports.iter().find_map(|report| match report {

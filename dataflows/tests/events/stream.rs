@@ -63,7 +63,15 @@ impl Stream {
     }
 
     /// Independent reports: each names `place` and has most of `words`, in its own order, among its own.
-    pub fn happening(&mut self, label: &str, place: &str, words: &str, from: Time, length: Time, posts: usize) -> &mut Self {
+    pub fn happening(
+        &mut self,
+        label: &str,
+        place: &str,
+        words: &str,
+        from: Time,
+        length: Time,
+        posts: usize,
+    ) -> &mut Self {
         for _ in 0..posts {
             let mut words: Vec<_> = words.split(' ').collect();
             self.random.shuffle(&mut words);
@@ -79,7 +87,7 @@ impl Stream {
         sample.sort_by_cached_key(Document::identity);
         let (prior, wanted) = (Prior::learn(sample, settings), Wanted { changes, assignments: true });
         let feed = Arc::new(Documents::new(self.documents.clone(), settings));
-        Job::new(settings.clone(), prior, wanted, workers).run(feed, Vec::new()).unwrap()
+        Job { settings: Arc::new(settings.clone()), prior, wanted, workers }.run(feed, Vec::new()).unwrap()
     }
 
     /// The events of a retrospective run, best first.
