@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::input::Input;
 use crate::options::Workers;
 use crate::output::json::{Stamp, print_for_each_document};
+use crate::output::safe;
 
 /// Print the documents as they are understood, as JSON Lines
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ impl Read {
     pub fn run(self) -> Result<()> {
         print_for_each_document(&self.input, &mut vec![(); self.workers.start()], |(), document, line| {
             let (id, source, time) = (&document.id, &document.source, Stamp(document.time));
-            serde_json::to_writer(
+            safe::json(
                 line,
                 &Row { id, time, title: &document.title, text: &document.text, source, url: &document.url },
             )

@@ -47,7 +47,7 @@ impl LineReader {
         let parsed = chunk.parse(&self.pending, &mut builder);
         self.pending.drain(..chunk.len);
         parsed.with_context(name)?;
-        let (draft, mut findings) = builder.finish();
+        let (draft, mut findings) = builder.finish().with_context(name)?;
         let order = self.dates.add(std::mem::take(&mut findings.dates), &self.file.name)?;
         self.tally.add(&self.file, findings);
         self.tally.complain();

@@ -120,7 +120,7 @@ impl Input {
                 let done = part.and_then(|(file, part)| {
                     let mut builder = Builder::new(self);
                     part(&mut scratch, &mut builder).with_context(|| file.name.clone())?;
-                    let (draft, findings) = builder.finish();
+                    let (draft, findings) = builder.finish().with_context(|| file.name.clone())?;
                     let outcome = match draft.settle(file.order.get().copied()) {
                         Ok(documents) => Outcome::Mapped(map(state, documents)?),
                         Err(draft) => Outcome::Unsettled(draft),
@@ -159,3 +159,6 @@ impl Input {
         self.timezone.clone().unwrap_or(TimeZone::UTC)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -38,6 +38,7 @@ pub const PREFERRED: &[(&str, Role)] = &[
     ("medianame", Source),
     ("sourcedomain", Source),
     // RSS, WordPress and Spinn3r.
+    ("dategmt", Time),
     ("contentencoded", Text),
     ("wppostdategmt", Time),
     ("dcsource", Source),

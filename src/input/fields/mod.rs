@@ -6,26 +6,29 @@
 mod exporters;
 mod given;
 pub mod names;
+mod time;
 
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use anyhow::{Result, anyhow, bail};
-use groundswell_dataflows::document::{Document, Time};
+use anyhow::{Result, anyhow, ensure};
+use groundswell_dataflows::document::Document;
 use groundswell_dataflows::text::strip_markup;
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::names::Meaning;
 use super::Input;
 use super::batch::{Draft, Findings, Note};
-use super::dates::{self, Reading};
+use super::dates;
 use super::tally::NAMED;
 
 /// The names that a message lists.
 const LISTED: usize = 24;
 /// A value of fewer words is not taken for the text unless its name says so.
 const PROSE_WORDS: usize = 3;
+
+/// What the documents of one part may expand to, from pages or strings that its file holds only once.
+const MOST_PART_BYTES: usize = 512 << 20;
 
 /// What a field is to a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -107,12 +110,14 @@ pub struct Builder<'a> {
     pub findings: Findings,
     zone: TimeZone,
     draft: Draft,
+    /// The size of the documents so far.
+    bytes: usize,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(input: &'a Input) -> Self {
         let (fields, findings, draft) = Default::default();
-        Self { input, fields, line: 0, findings, zone: input.timezone(), draft }
+        Self { input, fields, line: 0, findings, zone: input.timezone(), draft, bytes: 0 }
     }
 
     /// Makes a field known, and returns its number. The numbers count from 0.
@@ -136,7 +141,9 @@ impl<'a> Builder<'a> {
         };
         if cells.iter().any(is_notice) {
             self.findings.passed_over += 1;
-        } else if let Err(cause) = self.document(cells) {
+        } else if self.bytes <= MOST_PART_BYTES
+            && let Err(cause) = self.document(cells)
+        {
             self.reject(cause);
         }
     }
@@ -193,60 +200,16 @@ impl<'a> Builder<'a> {
             given: self.input.entities_field.is_some().then(|| given::entities(&take(Role::Entities))).transpose()?,
         };
         document.time = time.map_or(0, |(reading, at)| self.note_time(reading, &cells[at]));
+        self.bytes +=
+            document.text.len() + document.title.len() + document.url.len() + document.source.len() + document.id.len();
         self.draft.documents.push(document);
         Ok(())
-    }
-
-    fn read_time(&self, field: usize, value: &str) -> Result<Reading, &'static str> {
-        let zone = if self.fields[field].meaning.utc { &TimeZone::UTC } else { &self.zone };
-        dates::read(value, self.input.date_order, zone)
-    }
-
-    /// The time and its cell. A field that is empty or unreadable gives way to its equals, never to a weak one.
-    fn time(&self, cells: &[Cell], best: Option<usize>) -> Result<(Reading, usize)> {
-        let Some(best) = best else { return self.guess_time(cells) };
-        let (field, value) = &cells[best];
-        let first = self.read_time(*field, value);
-        if let Ok(reading) = first
-            && value.contains(':')
-            && !value.ends_with("00:00:00")
-        {
-            return Ok((reading, best));
-        }
-        let tier = |field: &Field| (field.meaning.role, field.meaning.weak, field.meaning.depth);
-        let equals = || (0..cells.len()).filter(|&at| tier(&self.fields[cells[at].0]) == tier(&self.fields[*field]));
-        let other = || {
-            let readable = equals().filter_map(|at| Some((self.read_time(cells[at].0, &cells[at].1).ok()?, at)));
-            readable.min_by_key(|&(_, at)| self.fields[cells[at].0].order())
-        };
-        let Some((reading, at)) = first.ok().map(|reading| (reading, best)).or_else(other) else {
-            let (name, cause) = (&self.fields[*field].name, first.err().unwrap_or_default());
-            match value.trim() {
-                "" if self.input.time_field.is_none() => bail!("the time `{name}` is empty"),
-                value => bail!("the time `{name}`, {:?}, {cause}", shortened(value)),
-            }
-        };
-        // The time of day may have a field of its own.
-        let is_clock = |&other: &usize| {
-            other != at && self.fields[cells[other].0].meaning.clock && dates::is_clock(&cells[other].1)
-        };
-        let day = cells[at].1.trim_end_matches("00:00:00").trim_end_matches('T');
-        let joined = (0..cells.len()).find(is_clock).map(|clock| format!("{day} {}", cells[clock].1));
-        Ok((joined.and_then(|joined| self.read_time(cells[at].0, &joined).ok()).unwrap_or(reading), at))
     }
 
     fn unknown<'c>(&'c self, cells: &'c [Cell], role: Role) -> impl Iterator<Item = (usize, &'c str)> {
         let free = role.option(self.input).is_none();
         let unknown = move |(_, cell): &(usize, &Cell)| free && self.fields[cell.0].meaning.role == Role::Unknown;
         cells.iter().enumerate().filter(unknown).map(|(at, cell)| (at, &*cell.1))
-    }
-
-    fn guess_time(&self, cells: &[Cell]) -> Result<(Reading, usize)> {
-        let mut dates = self.unknown(cells, Role::Time).filter(|(_, value)| dates::is_date(value));
-        match (dates.next(), dates.next()) {
-            (Some((at, _)), None) => self.time(cells, Some(at)),
-            _ => Err(self.missing(cells, Role::Time)),
-        }
     }
 
     fn guess_text(&mut self, cells: &[Cell]) -> Result<usize> {
@@ -264,47 +227,25 @@ impl<'a> Builder<'a> {
         missing(role, cells.iter().map(|cell| &self.fields[cell.0].name), self.input)
     }
 
-    /// Keeps what a date shows of the order of day and month, and gives its time with the day first.
-    fn note_time(&mut self, reading: Reading, (field, value): &Cell) -> Time {
-        let (field, line, evidence) = (&mut self.fields[*field], self.line, &mut self.findings.dates);
-        field.served |= 1 << Role::Time as u8;
-        let note = |more: &str| Note { line, text: format!("`{}` {value:?}{more}", field.name) };
-        match reading {
-            Reading::Certain(time) => time,
-            Reading::DayFirst(time) => {
-                evidence.day_first.get_or_insert_with(|| note(""));
-                time
-            }
-            Reading::MonthFirst(time) => {
-                evidence.month_first.get_or_insert_with(|| note(""));
-                time
-            }
-            Reading::Either { day_first, month_first } => {
-                let day = |time| {
-                    let time = self.zone.to_datetime(Timestamp::from_second(time).unwrap_or_default());
-                    time.strftime("%-d %B %Y").to_string()
-                };
-                let both = || note(&format!(" could be {} or {}", day(day_first), day(month_first)));
-                evidence.either.get_or_insert_with(both);
-                self.draft.month_first.push((self.draft.documents.len(), month_first));
-                day_first
-            }
-        }
-    }
-
     /// The number of documents so far.
     pub fn documents(&self) -> usize {
         self.draft.documents.len()
     }
 
+    /// The number of rows so far, whatever became of them.
+    pub fn rows(&self) -> u64 {
+        self.documents() as u64 + self.findings.bad + self.findings.passed_over
+    }
+
     /// The documents, and what became of the rows.
-    pub fn finish(mut self) -> (Draft, Findings) {
+    pub fn finish(mut self) -> Result<(Draft, Findings)> {
+        ensure!(self.bytes <= MOST_PART_BYTES, "a few of its rows expand to more than the limit of 512 MiB");
         self.findings.documents = self.draft.documents.len() as u64;
         for field in &self.fields {
             let served = Role::CHOSEN.into_iter().filter(|&role| field.served & 1 << role as u8 != 0);
             self.findings.chosen.extend(served.map(|role| (role, field.name.clone())));
         }
-        (self.draft, self.findings)
+        Ok((self.draft, self.findings))
     }
 }
 

@@ -77,7 +77,8 @@ impl<'a> Records<'a> {
                 }
                 (Ok(text), _) => parse(builder, text, *irregular)?,
                 (Err(error), _) => {
-                    ensure!(error.error_len().is_some() || span.end < self.bytes.len(), TRUNCATED);
+                    let is_cut = error.error_len().is_none() && span.end == self.bytes.len();
+                    ensure!(!is_cut, "the file ends in the middle of a character, or else {NOT_UTF8}");
                     builder.reject(NOT_UTF8);
                 }
             }

@@ -23,6 +23,8 @@ const LONGEST_QUOTE: usize = 1 << 20;
 pub struct Delimited {
     separator: u8,
     columns: Arc<[String]>,
+    /// The header has a space after each separator, so the rows have one too.
+    padded: bool,
     /// The bytes above the first row that are still to be skipped.
     above: usize,
 }
@@ -31,7 +33,11 @@ impl Delimited {
     /// Finds the separator and the header in the first rows, or nothing if that takes more of them.
     pub fn sniff(head: &[u8], ended: bool, input: &Input) -> Result<Option<Self>> {
         let tables = SEPARATORS.map(|separator| (separator, Self::first_rows(separator, head, ended)));
-        let table = |separator, columns: &[String], above| Self { separator, columns: columns.into(), above };
+        let table = |separator, columns: &[String], above: usize| {
+            let header = head[..above].trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+            let padded = above > 0 && memchr_iter(separator, header).all(|at| header.get(at + 1) == Some(&b' '));
+            Self { separator, columns: columns.into(), padded, above }
+        };
         let named = tables.iter().filter_map(|(separator, (rows, ends))| {
             let at = rows.iter().position(|row| header::is_header(row, input))?;
             Some(table(*separator, &rows[at], ends[at]))
@@ -50,7 +56,7 @@ impl Delimited {
             None => {
                 let (_, table) = guessed.rev().max_by_key(|(regular, _)| *regular).expect("there are separators");
                 ensure!(
-                    table.columns.len() > 1 || input.undated,
+                    table.columns.len() > 1 || header::has_known_name(&table.columns, input),
                     "it is not JSON or XML, and no columns were found in it; it begins {:?}",
                     String::from_utf8_lossy(&head[..head.len().min(80)]).trim().lines().next().unwrap_or_default()
                 );
@@ -65,7 +71,8 @@ impl Delimited {
 
     /// The first rows that are not empty, and the offset after each.
     fn first_rows(separator: u8, head: &[u8], ended: bool) -> (Vec<Vec<String>>, Vec<usize>) {
-        let (table, mut splitter) = (Self { separator, columns: [].into(), above: 0 }, Splitter::new(separator));
+        let (table, mut splitter) =
+            (Self { separator, columns: [].into(), padded: false, above: 0 }, Splitter::new(separator));
         let (mut rows, mut ends, mut at) = (Vec::new(), Vec::new(), 0);
         while rows.len() < SEARCHED_ROWS
             && at < head.len()
@@ -138,7 +145,10 @@ impl Delimited {
         let (mut splitter, columns) = (Splitter::new(self.separator), self.columns.len());
         records.each_text(builder, |builder, text, irregular| {
             let mut cells: Vec<Cell> = Vec::with_capacity(columns);
-            splitter.split(text, irregular, |cell| cells.push((cells.len(), header::value(cell).into())));
+            splitter.split(text, irregular, |cell| {
+                let cell = if self.padded { cell.trim_start_matches(' ') } else { cell };
+                cells.push((cells.len(), header::value(cell).into()));
+            });
             let Some(last) = cells.iter().rposition(|cell| !cell.1.trim_ascii_start().is_empty()) else {
                 return Ok(());
             };

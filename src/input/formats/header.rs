@@ -33,6 +33,12 @@ pub fn is_header(row: &[String], input: &Input) -> bool {
     (input.undated || has(Role::Time)) && (has(Role::Text) || has(Role::Title)) && !is_data(row)
 }
 
+/// Whether any of the names means something.
+pub fn has_known_name(row: &[String], input: &Input) -> bool {
+    row.iter().all(|name| name.split_whitespace().count() <= 2)
+        && roles(row, input).iter().any(|&role| role < Role::Unknown)
+}
+
 /// Where no row `is_header`: the names of the columns, and the position of the first row of data.
 /// Without a header, the columns are called `1`, `2` and so on.
 pub fn guess(rows: &[Vec<String>]) -> (Vec<String>, usize) {

@@ -4,7 +4,6 @@ pub mod chunks;
 mod delimited;
 mod header;
 mod json;
-mod json_stream;
 pub mod parquet;
 mod tree;
 mod warc;
@@ -104,11 +103,13 @@ pub fn sniff(head: &[u8], ended: bool, input: &Input) -> Result<Option<Box<dyn F
         first.strip_prefix(b"[").is_some_and(|rest| matches!(rest.trim_ascii(), [] | [b'{' | b'[' | b']', ..]));
     Ok(Some(match first.first() {
         None => Box::new(json::Lines),
-        _ if is_list || first.starts_with(b"window.") => Box::new(json_stream::Stream::default()),
+        _ if is_list || first.starts_with(b"window.") => Box::new(json::stream::Stream::default()),
+        _ if is_object(first) && text[line_end..].starts_with(b"\r{") => Box::new(json::stream::Stream::default()),
         _ if is_object(first) => Box::new(json::Lines),
         // The first line may be the one that is broken.
         _ if is_object(second) && !first.ends_with(b"[") && !first.ends_with(b",") => Box::new(json::Lines),
-        Some(b'{') => Box::new(json_stream::Stream::default()),
+        _ if second == b"[" || second == b"{" => Box::new(json::stream::Stream::default()),
+        Some(b'{') => Box::new(json::stream::Stream::default()),
         Some(b'<') => Box::new(xml::Feed::default()),
         _ => return Ok(delimited::Delimited::sniff(head, enough, input)?.map(|table| Box::new(table) as _)),
     }))

@@ -4,7 +4,8 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::ops::Range;
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Once};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
@@ -28,6 +29,24 @@ const DAMAGED: &str = "the Parquet file is damaged or ends early";
 const PART_BYTES: u64 = 4 << 20;
 const MOST_PART_ROWS: u64 = 1 << 15;
 
+/// Calls the library, which panics on some damaged files: that is no fault of ours, and must not end the process.
+fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    thread_local!(static GUARDED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !GUARDED.get() {
+                usual(panic);
+            }
+        }));
+    });
+    GUARDED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(call));
+    GUARDED.set(false);
+    outcome.ok().context(DAMAGED)?.context(DAMAGED)
+}
+
 struct Layout {
     file: Seekable,
     metadata: ParquetMetaData,
@@ -48,7 +67,7 @@ pub struct Table {
 
 impl Table {
     pub fn open(file: Seekable, input: &Input, progress: &ProgressBar) -> Result<Self> {
-        let metadata = ParquetMetaDataReader::new().parse_and_finish(&File::open(&file.path)?).context(DAMAGED)?;
+        let metadata = guarded(|| Ok(ParquetMetaDataReader::new().parse_and_finish(&File::open(&file.path)?)?))?;
         let columns = metadata.file_metadata().schema_descr().columns().iter().enumerate();
         let (mut names, mut wanted) = (Vec::new(), Vec::new());
         for (position, column) in columns {
@@ -69,8 +88,6 @@ impl Table {
             !named || meaning.role < Role::References || meaning.clock || meaning.notice.is_some()
         });
         for chunk in metadata.row_groups().iter().flat_map(|group| group.columns()) {
-            let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
-            ensure!(start >= 0 && chunk.compressed_size() >= 0, DAMAGED);
             if matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO) {
                 bail!("it is compressed with Brotli or LZO, which are not read; save it with Snappy or zstd");
             }
@@ -95,7 +112,7 @@ impl Source for Table {
             let (layout, group) = (self.layout.clone(), self.group);
             return Ok(Some(Box::new(move |scratch, builder| {
                 let kept = scratch.cursor.take().filter(|it| Arc::ptr_eq(&it.layout, &layout) && it.group == group);
-                let cursor = kept.map_or_else(|| Cursor::new(layout, group), Ok).context(DAMAGED)?;
+                let cursor = kept.map_or_else(|| guarded(|| Cursor::new(layout, group)), Ok)?;
                 scratch.cursor.insert(cursor).read(start as usize..(start + len) as usize, in_file, builder)
             })));
         }
@@ -135,7 +152,7 @@ impl Cursor {
             (&*self.layout, rows.start - self.row..rows.end - self.row);
         let schema = metadata.file_metadata().schema_descr();
         let read = |(reader, &(_, position))| values(reader, &schema.column(position), ahead.clone());
-        let columns = self.readers.iter_mut().zip(wanted).map(read).collect::<Result<Vec<_>>>().context(DAMAGED)?;
+        let columns = guarded(|| self.readers.iter_mut().zip(wanted).map(read).collect::<Result<Vec<_>>>())?;
         self.row = rows.end;
         names.iter().for_each(|name| _ = builder.field(name));
         let mut cells: Vec<Cell> = Vec::new();

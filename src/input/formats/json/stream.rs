@@ -6,9 +6,8 @@
 use anyhow::{Result, bail, ensure};
 use memchr::memchr2;
 
-use super::chunks::{Cut, Format, Parser, TOO_LARGE, TRUNCATED};
-use super::json;
 use crate::input::fields::names;
+use crate::input::formats::chunks::{Cut, Format, Parser, TOO_LARGE, TRUNCATED};
 use crate::input::{MOST_DEPTH, MOST_ROW_BYTES};
 
 const TOO_DEEP: &str = "the JSON is nested deeper than the limit of 128 levels";
@@ -39,7 +38,7 @@ impl Stream {
         let (aside, optional) = match self.open.last() {
             None => (false, false),
             Some(outer) if outer.closer == b']' => (outer.aside, outer.optional),
-            Some(outer) => (outer.aside || names::is_aside_list(&self.key), !json::is_list_of_documents(&self.key)),
+            Some(outer) => (outer.aside || names::is_aside_list(&self.key), !super::is_list_of_documents(&self.key)),
         };
         self.open.push(Open { closer, aside, optional, records_before: too_large.then_some(self.records) });
         Ok(Cut::Skip(1))
@@ -92,7 +91,7 @@ impl Format for Stream {
     }
 
     fn parser(&self) -> Parser {
-        Box::new(|records, builder| json::parse(records, builder, true))
+        Box::new(|records, builder| super::parse(records, builder, true))
     }
 }
 

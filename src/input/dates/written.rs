@@ -1,11 +1,9 @@
-//! Dates and times as people and programs write them.
+//! Dates made of several numbers and words.
 
-use anyhow::Context;
-use groundswell_dataflows::clock::DAY;
-use groundswell_dataflows::document::Time;
-use jiff::Timestamp;
 use jiff::civil::{self, Date};
 use jiff::tz::{Offset, TimeZone};
+
+use super::{DateOrder, NO_DATE, Reading};
 
 /// Each month in English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more name it.
 const MONTHS: [&str; 12] = [
@@ -35,107 +33,18 @@ const ZONES: [(&str, i32); 33] = [
     ("aedt", 660), ("nzst", 720), ("nzdt", 780),
 ];
 const LONGEST: usize = 96;
-/// The day number that spreadsheets give to 1 January 1970.
-const SPREADSHEET_EPOCH: f64 = 25569.0;
-
-const NO_DATE: &str = "is no date that can be read";
 const NO_SUCH_DAY: &str = "is a day that does not exist";
-
-/// The order of day, month and year in a date of numbers alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum DateOrder {
-    /// Day first
-    Dmy,
-    /// Month first
-    Mdy,
-    /// Year first, also when it has two digits
-    Ymd,
-}
-
-/// What a date means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
-    Certain(Time),
-    /// It is valid only with the day first, which tells how its file is written.
-    DayFirst(Time),
-    MonthFirst(Time),
-    Either {
-        day_first: Time,
-        month_first: Time,
-    },
-}
-
-/// The value of `--timezone`.
-pub fn zone(name: &str) -> anyhow::Result<TimeZone> {
-    let offset = name.trim_start_matches("UTC").trim_start_matches("GMT");
-    let fixed = offset.starts_with(['+', '-']).then(|| Parts::of(&format!("0:00{offset}"))?.offset).flatten();
-    let fixed = fixed.and_then(|seconds| Offset::from_seconds(seconds).ok()).map(TimeZone::fixed);
-    fixed.or_else(|| TimeZone::get(name).ok()).context("try a name such as Europe/Berlin, or an offset such as +05:30")
-}
-
-/// Whether `text` is a time of day without a date.
-pub fn is_clock(text: &str) -> bool {
-    Parts::of(text).is_some_and(|parts| parts.clock.is_some() && parts.count == 0 && parts.month.is_none())
-}
-
-/// Whether `text` is a date, other than a bare number.
-pub fn is_date(text: &str) -> bool {
-    let read = |order| read(text, order, &TimeZone::UTC).is_ok();
-    text.parse::<f64>().is_err() && (read(None) || read(Some(DateOrder::Ymd)))
-}
-
-/// Reads a date. The error completes a sentence about it.
-pub fn read(text: &str, order: Option<DateOrder>, zone: &TimeZone) -> Result<Reading, &'static str> {
-    let text = text.trim();
-    if text.ends_with('Z')
-        && let Ok(time) = text.parse::<Timestamp>()
-    {
-        return Ok(Reading::Certain(time.as_second() - Time::from(time.subsec_nanosecond() < 0)));
-    }
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, ""));
-    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    if digits(whole) && digits(fraction) {
-        return number(text, whole, zone).map(Reading::Certain).ok_or(NO_DATE);
-    }
-    Parts::of(text).ok_or(NO_DATE)?.reading(order, zone)
-}
-
-/// A spreadsheet's day number, digits such as 20240311, or time since 1970 in the unit that its size shows.
-fn number(text: &str, whole: &str, zone: &TimeZone) -> Option<Time> {
-    let size: i64 = whole.parse().ok()?;
-    let positive = !text.starts_with('-');
-    if positive && (10_000..100_000).contains(&size) {
-        let days: f64 = text.replace(',', ".").parse().ok()?;
-        let wall = Timestamp::from_second(((days - SPREADSHEET_EPOCH) * DAY as f64).round() as i64).ok()?;
-        return Some(zone.to_timestamp(Offset::UTC.to_datetime(wall)).ok()?.as_second());
-    }
-    if positive
-        && matches!((whole.len(), whole.get(..2)), (8, _) | (12 | 14, Some("19" | "20")))
-        && let Some(Ok(Reading::Certain(time))) = Parts::of(whole).map(|parts| parts.reading(None, zone))
-    {
-        return Some(time);
-    }
-    let unit = match size.checked_ilog10()? {
-        0..8 => return None,
-        8..11 => 1,
-        11..14 => 1000,
-        14..17 => 1_000_000,
-        _ => 1_000_000_000,
-    };
-    Some(if positive { size } else { -size }.div_euclid(unit))
-}
 
 /// What a written date is made of.
 #[derive(Default)]
-struct Parts {
+pub struct Parts {
     /// The numbers of the date, each with its count of digits.
     numbers: [(i32, usize); 3],
-    count: usize,
-    month: Option<i32>,
+    pub count: usize,
+    pub month: Option<i32>,
     dashed: bool,
-    clock: Option<[i32; 3]>,
-    offset: Option<i32>,
+    pub clock: Option<[i32; 3]>,
+    pub offset: Option<i32>,
 }
 
 /// Takes the longest prefix of characters that pass `test`.
@@ -156,7 +65,8 @@ fn digits_after<'a>(rest: &mut &'a str, marks: &[char]) -> Option<&'a str> {
 }
 
 impl Parts {
-    fn of(text: &str) -> Option<Self> {
+    /// Nothing if it has a word or a mark that no date has.
+    pub fn of(text: &str) -> Option<Self> {
         if text.len() > LONGEST {
             return None;
         }
@@ -234,7 +144,8 @@ impl Parts {
         Some(())
     }
 
-    fn reading(&self, order: Option<DateOrder>, zone: &TimeZone) -> Result<Reading, &'static str> {
+    /// What they mean.
+    pub fn reading(&self, order: Option<DateOrder>, zone: &TimeZone) -> Result<Reading, &'static str> {
         let [hour, minute, second] = self.clock.unwrap_or_default();
         let ends_day = [hour, minute, second] == [24, 0, 0];
         let clock = civil::Time::new(if ends_day { 0 } else { hour as i8 }, minute as i8, second.min(59) as i8, 0);

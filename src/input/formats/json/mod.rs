@@ -1,21 +1,26 @@
 //! JSON objects: each is a document, or a page that holds lists of them.
 
-use std::borrow::Cow;
+mod cells;
+pub mod stream;
+
 use std::collections::BTreeMap;
-use std::fmt;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::Deserializer;
 use serde_json::value::RawValue;
 
+use self::cells::Value;
 use super::chunks::{Cut, Format, Parser, Records, TRUNCATED};
 use super::tree::{TOO_MANY_KEYS, Tree};
 use crate::input::fields::{Builder, Cell, Role, names};
 
 /// The usual keys of a page's documents. Other lists count if they turn out to hold some.
-const LISTS: &str = "data articles messages items results posts statuses tweets hits children feed records documents \
-    docs entries rows stories";
+#[rustfmt::skip]
+const LISTS: [&str; 17] = [
+    "data", "articles", "messages", "items", "results", "posts", "statuses", "tweets", "hits", "children", "feed",
+    "records", "documents", "docs", "entries", "rows", "stories",
+];
 /// How far below a page its documents are looked for.
 const PAGE_DEPTH: usize = 8;
 
@@ -41,15 +46,16 @@ impl Format for Lines {
 }
 
 /// Whether a list under this key is sure to be one of documents.
-pub fn is_list_of_documents(key: &str) -> bool {
-    LISTS.split(' ').any(|list| list.eq_ignore_ascii_case(key))
+fn is_list_of_documents(key: &str) -> bool {
+    LISTS.iter().any(|list| list.eq_ignore_ascii_case(key))
 }
 
 /// Parses one value from each record. If `streamed`, the irregular ones need not be documents.
-pub fn parse(records: Records, builder: &mut Builder, streamed: bool) -> Result<()> {
-    let mut rows = Rows { tree: Tree::new(builder), cells: Vec::new(), has_lists: false };
+fn parse(records: Records, builder: &mut Builder, streamed: bool) -> Result<()> {
+    let mut rows = Rows { tree: Tree::new(builder), cells: Vec::new(), lists: Lists::None };
     records.each_text(builder, |builder, text, irregular| {
         let text = text.trim_ascii().trim_start_matches('\u{feff}');
+        let counted = builder.rows();
         if !text.is_empty()
             && let Err(error) = rows.value(builder, text, &Page { optional: streamed && irregular, ..Page::default() })
         {
@@ -57,6 +63,7 @@ pub fn parse(records: Records, builder: &mut Builder, streamed: bool) -> Result<
             ensure!(streamed || !irregular || !error.is_eof(), TRUNCATED);
             builder.reject(complaint(&error));
         }
+        builder.findings.passed_over += u64::from(streamed && irregular && builder.rows() == counted);
         Ok(())
     })
 }
@@ -74,6 +81,8 @@ struct Page<'p> {
     depth: usize,
     /// The row is in a list that may hold something else than documents.
     optional: bool,
+    /// The page could be a document itself, and is one unless a usual key holds others.
+    cautious: bool,
     /// The tweets that the page's retweets repeat.
     tweets: Option<&'p BTreeMap<String, String>>,
 }
@@ -106,7 +115,16 @@ struct Includes {
 struct Rows<'a> {
     tree: Tree,
     cells: Vec<Cell<'a>>,
-    has_lists: bool,
+    lists: Lists,
+}
+
+/// The lists that a row has.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Lists {
+    None,
+    Some,
+    /// One is its own member, under a usual key of documents.
+    OfDocuments,
 }
 
 impl<'a> Rows<'a> {
@@ -115,14 +133,18 @@ impl<'a> Rows<'a> {
             return self.list(builder, text, page);
         }
         self.cells.clear();
-        self.has_lists = false;
+        self.lists = Lists::None;
         let mut json = serde_json::Deserializer::from_str(text);
         json.deserialize_map(Value { rows: self, builder, field: Tree::ROOT })?;
         json.end()?;
         let has = |role| builder.has(&self.cells, role);
-        if self.has_lists && !(has(Role::Time) && has(Role::Text)) {
+        // An API's reply may have a time and a `message` beside its documents.
+        let is_reply = self.lists == Lists::OfDocuments
+            && self.cells.iter().any(|cell| matches!(&*builder.fields[cell.0].name, "message" | "msg"));
+        if is_reply || self.lists != Lists::None && !(has(Role::Time) && has(Role::Text)) {
+            let cautious = has(Role::Time) && (has(Role::Text) || has(Role::Title));
             let (own, before) = (std::mem::take(&mut self.cells), builder.documents());
-            if self.page(builder, text, page)? || builder.documents() > before {
+            if self.page(builder, text, &Page { cautious, ..*page })? || builder.documents() > before {
                 return Ok(());
             }
             self.cells = own;
@@ -137,12 +159,18 @@ impl<'a> Rows<'a> {
     }
 
     fn list(&mut self, builder: &mut Builder, text: &'a str, page: &Page) -> serde_json::Result<()> {
+        let (before, mut others) = (builder.documents(), 0);
         for item in serde_json::from_str::<Vec<&RawValue>>(text)? {
+            let counted = builder.rows();
             if let Err(error) = self.value(builder, item.get(), &Page { depth: page.depth + 1, ..*page })
                 && !page.optional
             {
                 builder.reject(complaint(&error));
             }
+            others += u64::from(builder.rows() == counted);
+        }
+        if page.optional && builder.documents() > before {
+            builder.findings.passed_over += others;
         }
         Ok(())
     }
@@ -165,9 +193,9 @@ impl<'a> Rows<'a> {
         let mut found = false;
         for (key, value) in members.iter().map(|(key, value)| (key, value.get())) {
             if is_sure(key, value) {
-                self.list(builder, value, &Page { optional: false, ..inner })?;
-                found = true;
-            } else if value.starts_with('[') && !names::is_aside_list(key) {
+                self.list(builder, value, &Page { optional: page.cautious, ..inner })?;
+                found |= !page.cautious;
+            } else if value.starts_with('[') && !page.cautious && !names::is_aside_list(key) {
                 self.list(builder, value, &Page { optional: true, ..inner })?;
             } else if value.starts_with('{') && !names::is_aside_list(key) {
                 found |= self.page(builder, value, &inner)?;
@@ -190,101 +218,3 @@ impl<'a> Rows<'a> {
         }
     }
 }
-
-/// Reads the value of a field straight into the row's cells.
-struct Value<'r, 'a, 'i> {
-    rows: &'r mut Rows<'a>,
-    builder: &'r mut Builder<'i>,
-    field: usize,
-}
-
-impl<'a> Value<'_, 'a, '_> {
-    fn keep<E>(self, value: impl FnOnce() -> Cow<'a, str>) -> Result<(), E> {
-        let wanted = self.builder.fields[self.field].is_wanted();
-        self.rows.cells.push((self.field, if wanted { value() } else { "".into() }));
-        Ok(())
-    }
-}
-
-impl<'a> DeserializeSeed<'a> for Value<'_, 'a, '_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<(), D::Error> {
-        if !matches!(self.builder.fields[self.field].meaning.role, Role::Entities | Role::References) {
-            return json.deserialize_any(self);
-        }
-        let raw = <&RawValue>::deserialize(json)?.get();
-        self.keep(|| serde_json::from_str::<Option<String>>(raw).map_or(raw.into(), |it| it.unwrap_or_default().into()))
-    }
-}
-
-impl<'a> Visitor<'a> for Value<'_, 'a, '_> {
-    type Value = ();
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("an object")
-    }
-
-    fn visit_borrowed_str<E>(self, value: &'a str) -> Result<(), E> {
-        self.keep(|| value.into())
-    }
-
-    fn visit_str<E>(self, value: &str) -> Result<(), E> {
-        self.keep(|| value.to_owned().into())
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<(), E> {
-        self.keep(|| value.to_string().into())
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<(), E> {
-        self.keep(|| value.to_string().into())
-    }
-
-    fn visit_f64<E>(self, value: f64) -> Result<(), E> {
-        self.keep(|| value.to_string().into())
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        self.keep(Cow::default)
-    }
-
-    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
-        let Self { rows, builder, field: parent } = self;
-        if rows.tree.is_opaque(parent, builder) {
-            return IgnoredAny.visit_map(map).map(drop);
-        }
-        while let Some(Key(key)) = map.next_key()? {
-            if rows.tree.is_full() {
-                return Err(de::Error::custom(TOO_MANY_KEYS));
-            }
-            let field = rows.tree.child(parent, &key, builder);
-            map.next_value_seed(Value { rows, builder, field })?;
-        }
-        Ok(())
-    }
-
-    fn visit_seq<S: SeqAccess<'a>>(self, mut list: S) -> Result<(), S::Error> {
-        self.rows.has_lists = true;
-        if self.builder.fields[self.field].meaning.role != Role::Text {
-            return IgnoredAny.visit_seq(list).map(drop);
-        }
-        // Strings in a row are paragraphs; an object is a styled stretch inside one.
-        let (mut text, mut after_string) = (String::new(), false);
-        while let Some(piece) = list.next_element::<serde_json::Value>()? {
-            if after_string && piece.is_string() {
-                text.push('\n');
-            }
-            after_string = piece.is_string();
-            text += piece.as_str().or(piece["text"].as_str()).unwrap_or_default();
-        }
-        self.keep(|| text.into())
-    }
-}
-
-#[derive(Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
