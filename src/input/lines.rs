@@ -80,6 +80,8 @@ mod tests {
         let (found, bad) =
             texts(&[r#"{"created_utc":1710144300,"body":"a"}"#, "{\n", r#"{"date":"2024-03-11","text":"b"}"#]);
         assert_eq!((found, bad), (vec![vec!["a".to_owned()], vec![], vec!["b".into()]], 1));
+        let (found, bad) = texts(&[r#"{"date":"#, r#"{"date":"2024-03-11","text":"b"}"#]);
+        assert_eq!((found, bad), (vec![vec![], vec!["b".to_owned()]], 1));
         let (found, bad) = texts(&["Date;Text\n", "2024-03-11;\"a\n", "b\"\n"]);
         assert_eq!((found, bad), (vec![vec![], vec![], vec!["a\nb".to_owned()]], 0));
     }

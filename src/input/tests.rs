@@ -105,7 +105,7 @@ fn damaged_files_cause_no_panic_and_whole_ones_may_arrive_in_any_pieces() {
 }
 
 #[test]
-fn damaged_dates_cause_no_panic() {
+fn damaged_dates_cause_no_panic_and_agree_with_a_strict_parser() {
     let mut random = fastrand::Rng::with_seed(2);
     let samples = [
         "9999-12-30T23:59:60.5-05:30",
@@ -113,12 +113,19 @@ fn damaged_dates_cause_no_panic() {
         "03/04/21 24:00",
         "20240313T0920Z",
         "45364.5",
+        "2024-02-29T09:20:00.25Z",
     ];
     for _ in 0..rounds() * 1000 {
-        let mut date = random.choice(samples).unwrap().into();
+        let mut date: Vec<u8> = random.choice(samples).unwrap().into();
         mutate(&mut date, &mut random);
         if let Ok(dates::Reading::Certain(time)) = dates::read(&String::from_utf8_lossy(&date), None, &TimeZone::UTC) {
             assert!(jiff::Timestamp::from_second(time).is_ok());
+            let strict = str::from_utf8(&date).ok().and_then(|date| date.parse::<jiff::Timestamp>().ok());
+            assert!(
+                strict.is_none_or(|strict| strict.as_nanosecond().div_euclid(1_000_000_000) == time.into()),
+                "{}",
+                date.escape_ascii()
+            );
         }
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Context;
 use groundswell_dataflows::clock::DAY;
 use groundswell_dataflows::document::Time;
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 
 use self::written::Parts;
@@ -60,12 +61,10 @@ pub fn is_date(text: &str) -> bool {
 
 /// Reads a date. The error completes a sentence about it.
 pub fn read(text: &str, order: Option<DateOrder>, zone: &TimeZone) -> Result<Reading, &'static str> {
-    let text = text.trim();
-    if text.ends_with('Z')
-        && let Ok(time) = text.parse::<Timestamp>()
-    {
-        return Ok(Reading::Certain(time.as_second() - Time::from(time.subsec_nanosecond() < 0)));
+    if let Some(time) = plain(text) {
+        return Ok(Reading::Certain(time));
     }
+    let text = text.trim();
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let (whole, fraction) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, ""));
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
@@ -73,6 +72,20 @@ pub fn read(text: &str, order: Option<DateOrder>, zone: &TimeZone) -> Result<Rea
         return number(text, whole, zone).map(Reading::Certain).ok_or(NO_DATE);
     }
     Parts::of(text).ok_or(NO_DATE)?.reading(order, zone)
+}
+
+/// The commonest form, `2024-03-11T08:05:00Z` with any fraction, without the cost of the general reading.
+fn plain(text: &str) -> Option<Time> {
+    let (head, [fraction @ .., b'Z']) = text.as_bytes().split_first_chunk::<19>()? else { return None };
+    let fits = |(byte, form): (&u8, &u8)| if *form == b'0' { byte.is_ascii_digit() } else { byte == form };
+    let is_fraction = matches!(fraction, [] | [b'.', _, ..]) && fraction.iter().skip(1).all(u8::is_ascii_digit);
+    if !is_fraction || !head.iter().zip(b"0000-00-00T00:00:00").all(fits) {
+        return None;
+    }
+    let two = |at: usize| ((head[at] - b'0') * 10 + head[at + 1] - b'0') as i8;
+    let year = i16::from(two(0)) * 100 + i16::from(two(2));
+    let wall = DateTime::new(year, two(5), two(8), two(11), two(14), two(17), 0).ok()?;
+    Some(Offset::UTC.to_timestamp(wall).ok()?.as_second())
 }
 
 /// A spreadsheet's day number, digits such as 20240311, or time since 1970 in the unit that its size shows.

@@ -21,7 +21,7 @@ impl Builder<'_> {
         let (field, value) = &cells[best];
         let first = self.read_time(*field, value);
         if let Ok(reading) = first
-            && value.contains(':')
+            && value.bytes().any(|byte| byte == b':')
             && !value.ends_with("00:00:00")
         {
             return Ok((reading, best));

@@ -109,6 +109,7 @@ pub fn sniff(head: &[u8], ended: bool, input: &Input) -> Result<Option<Box<dyn F
         // The first line may be the one that is broken.
         _ if is_object(second) && !first.ends_with(b"[") && !first.ends_with(b",") => Box::new(json::Lines),
         _ if second == b"[" || second == b"{" => Box::new(json::stream::Stream::default()),
+        Some(b'{') if !enough && memchr::memchr_iter(b'\n', text).nth(1).is_none() => return Ok(None),
         Some(b'{') => Box::new(json::stream::Stream::default()),
         Some(b'<') => Box::new(xml::Feed::default()),
         _ => return Ok(delimited::Delimited::sniff(head, enough, input)?.map(|table| Box::new(table) as _)),
