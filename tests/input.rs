@@ -250,6 +250,7 @@ fn a_few_bad_rows_are_named_and_more_are_an_error() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("skipped export:40001: "));
     assert_eq!(documents(output).len(), 40_001);
     assert_refused(read(rows(50) + "{broken}\n", &[]), &["1 of 51 rows", "export:51"]);
+    assert_refused(read(rows(1) + "{\"text\": NaN}\n", &[]), &["export:2", "null for NaN"]);
 }
 
 #[test]

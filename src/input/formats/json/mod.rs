@@ -61,16 +61,19 @@ fn parse(records: Records, builder: &mut Builder, streamed: bool) -> Result<()> 
         {
             ensure!(!rows.tree.is_full(), TOO_MANY_KEYS);
             ensure!(streamed || !irregular || !error.is_eof(), TRUNCATED);
-            builder.reject(complaint(&error));
+            builder.reject(complaint(&error, text));
         }
         builder.findings.passed_over += u64::from(streamed && irregular && builder.rows() == counted);
         Ok(())
     })
 }
 
-fn complaint(error: &serde_json::Error) -> String {
+fn complaint(error: &serde_json::Error, row: &str) -> String {
     match error.to_string() {
         cause if cause.starts_with("recursion limit") => "the row is nested deeper than the limit of 128 levels".into(),
+        cause if cause.starts_with("expected value") && (row.contains("NaN") || row.contains("Infinity")) => {
+            format!("the row is no valid JSON object: {cause}; write null for NaN and Infinity")
+        }
         cause => format!("the row is no valid JSON object: {}", cause.replace("at line 1 column", "at column")),
     }
 }
@@ -165,7 +168,7 @@ impl<'a> Rows<'a> {
             if let Err(error) = self.value(builder, item.get(), &Page { depth: page.depth + 1, ..*page })
                 && !page.optional
             {
-                builder.reject(complaint(&error));
+                builder.reject(complaint(&error, item.get()));
             }
             others += u64::from(builder.rows() == counted);
         }
