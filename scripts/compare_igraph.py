@@ -8,9 +8,7 @@ import timeit
 from array import array
 from typing import Any
 
-import igraph  # type: ignore
-
-# isort: split
+import igraph
 from bench_export import run_bench
 
 

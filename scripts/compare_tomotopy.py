@@ -6,17 +6,13 @@ import time
 import warnings
 from typing import Any
 
-import tomotopy  # type: ignore
-
-# isort: split
+import tomotopy
 from bench_export import run_bench
 
 
 def train(bench: Any, threads: int) -> tuple[float, float]:
     """Seconds of sampling, without setting up, and the log-likelihood per word."""
-    model = tomotopy.LDAModel(
-        k=bench["topics"], alpha=bench["alpha"], eta=bench["beta"], seed=1
-    )
+    model = tomotopy.LDAModel(k=bench["topics"], alpha=bench["alpha"], eta=bench["beta"], seed=1)
     model.optim_interval = 0  # Both sides keep their priors fixed.
     for words in filter(None, bench["documents"]):
         model.add_doc([str(word) for word in words])

@@ -2,8 +2,8 @@
 
 import re
 
-from pyarrow import parquet  # type: ignore[import-untyped]
-from pytickersymbols.indices_data import INDICES  # type: ignore[import-untyped]
+from pyarrow import parquet
+from pytickersymbols.indices_data import INDICES
 from sources import Name, listed, package, synsets
 
 LEGAL_FORM = re.compile(

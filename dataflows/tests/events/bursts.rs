@@ -28,6 +28,6 @@ proptest! {
     fn a_steady_stream_or_a_jump_in_volume_gives_no_burst(seed: u64, jump in 0..10usize) {
         let mut stream = Stream::new(seed);
         stream.chatter(0, 8 * DAY, 2400).chatter(6 * DAY, 6 * HOUR, 300 * jump);
-        prop_assert_eq!(labels(&stream.events(Method::Burst)), [""; 0]);
+        prop_assert_eq!(stream.events(Method::Burst), []);
     }
 }

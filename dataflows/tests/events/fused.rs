@@ -50,7 +50,9 @@ fn two_reports_are_an_event_ranked_last_even_without_a_name() {
     stream.chatter(0, 3 * DAY, 60).happening("fire", "Leeds", FIRE, DAY, HOUR, 10);
     stream.post("whale", DAY, "A stranded whale was refloated by volunteers at high tide".into());
     stream.post("whale", DAY + HOUR, "Volunteers free whale stranded on the mudflats".into());
-    assert_eq!(labels(&stream.events(Method::Auto)), ["fire", "whale"]);
+    let events = stream.events(Method::Auto);
+    assert_eq!((label(&events[0]), label(&events[events.len() - 1])), ("fire", "whale"));
+    assert_eq!((the(&events, "whale").observed, the(&events, "whale").entities.len()), (2, 0));
 }
 
 #[test]
