@@ -13,6 +13,7 @@ mod lines;
 mod parts;
 mod sequence;
 mod tally;
+mod zone;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex};
