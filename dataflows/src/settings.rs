@@ -52,7 +52,7 @@ impl Settings {
     pub fn new(period: Time) -> Self {
         Self {
             method: Method::default(),
-            clock: Clock { length: period },
+            clock: Clock::new(period),
             reading: ReadingSettings::default(),
             ignored_sources: Vec::new(),
             topics: Some(TopicSettings::default()),

@@ -49,9 +49,9 @@ tuning! {
     /// The worth of a number.
     number_worth = 0.6,
     /// The worth of a use outside the title and the focus.
-    distant_use = 0.3,
+    distant_use = 0.5,
     /// Uses of a term beyond this add nothing.
-    most_uses = 4.0,
+    most_uses = 8.0,
     /// The terms in a gist.
     gist_terms = 32.0,
     /// The heat that moves a document's focus from its lead.
@@ -69,15 +69,15 @@ tuning! {
     /// The similarity at which a document joins an event.
     join = 0.3,
     /// The similarity at which two events merge.
-    merge = 0.6,
-    /// The similarity at which a burst's passage joins one of its events.
+    merge = 0.7,
+    /// The similarity at which a burst's brief document joins one of its events.
     gather = 0.3,
-    /// The rise of a burst from which its name alone ties a passage to an event.
-    sure_rise = 5.0,
-    /// The cosine at which it then joins.
-    sure_gather = 0.2,
+    /// And a passage of a long one.
+    gather_passage = 0.22,
+    /// The distance in words from a passage's centre that halves a use.
+    passage_fading = 4.0,
     /// The similarity at which two events of one burst merge.
-    burst_merge = 0.45,
+    burst_merge = 0.55,
     /// The cosine to the others that a passage needs to be part of a new event.
     cohesion = 0.25,
     /// The share of a burst's documents that must be in no event for them to make a new one.
@@ -119,7 +119,9 @@ tuning! {
     /// Rank: the logarithm of what it gains when its words tell of a happening.
     rank_happening = 1.3,
     /// Rank: likewise, when its documents name one place.
-    rank_place = 0.9,
+    rank_place = 0.6,
+    /// Rank: likewise, when its heaviest term is a name that they all have.
+    rank_lead = 0.8,
     /// Rank: likewise, when they name one person.
     rank_person = 0.5,
     /// Rank: the logarithm of what it loses when they name one organisation, as announcements do.

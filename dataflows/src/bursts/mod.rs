@@ -32,9 +32,7 @@ pub struct Burst {
     pub documents: Vec<Key>,
     /// The share of documents that usually have it.
     pub usual: f64,
-    /// How many times that share have it now.
-    pub rise: f64,
-    /// The log-likelihood ratio of that rise, which the literal algorithm leaves at zero.
+    /// The log-likelihood ratio of its rise, which the literal algorithm leaves at zero.
     pub strength: f64,
 }
 

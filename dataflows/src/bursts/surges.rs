@@ -167,10 +167,10 @@ impl Surges {
             let risen = observed * before_total > f64::from(tuning.burst_rise) * before * total;
             let usual = (before + 0.5) / (before_total + 1.0);
             (risen && observed >= FEWEST_SOURCES as f64).then(|| {
-                (rise_surprise(observed, total, before, before_total), first, usual, observed / (usual * total))
+                (rise_surprise(observed, total, before, before_total), first, usual)
             })
         });
-        let (strength, first, usual, rise) = tests.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (strength, first, usual) = tests.max_by(|a, b| a.0.total_cmp(&b.0))?;
         if strength < f64::from(tuning.burst_surprise) {
             return None;
         }
@@ -179,7 +179,7 @@ impl Surges {
         let phase = if unreported > first { Phase::Continued } else { Phase::Detected };
         let from = first.max(unreported.saturating_sub(DOCUMENTS_REPEATED));
         let documents = history.seen[from..].iter().map(|seen| seen.document).collect();
-        Some(Burst { combination, phase, documents, usual, rise, strength })
+        Some(Burst { combination, phase, documents, usual, strength })
     }
 
     /// Keeps the shard within its size.

@@ -93,7 +93,6 @@ impl PotentialEvents {
                     phase,
                     documents,
                     usual: usual / 10_000.0,
-                    rise: recent / usual,
                     strength: 0.0,
                 });
             }

@@ -15,6 +15,7 @@ const LEAST_AGREEMENT: f32 = 0.05;
 const UNKNOWN_AGREEMENT: f32 = 0.3;
 /// The weight of words for happenings at which an event reads fully like a happening.
 const FULL_HAPPENING: f32 = 0.4;
+const RISE_PER_REPORT: f32 = 1.5;
 /// Copies add a little, as reach.
 const REACH_POWER: f32 = 0.05;
 
@@ -29,11 +30,12 @@ pub fn score(event: &Event, portrait: &Portrait, timing: &Timing, tuning: &Tunin
         * libm::logf(LEAST_AGREEMENT + portrait.agreement.unwrap_or(UNKNOWN_AGREEMENT))
         - tuning.rank_formula * portrait.formula
         + tuning.rank_happening * (happening / FULL_HAPPENING).min(1.0)
+        + tuning.rank_lead * portrait.traits.first().filter(|lead| lead.named).map_or(0.0, |lead| lead.share * lead.weight * 2.0)
         + tuning.rank_place * naming(&|actor| actor.entity.place.is_some())
         + tuning.rank_person * naming(&|actor| actor.entity.kind == Kind::Person)
         - tuning.rank_organization * naming(&|actor| actor.entity.kind == Kind::Organization)
         - tuning.rank_restating * event.restates;
-    let novelty = libm::powf(LEAST_RISE + mean_log_rise(&portrait.traits), tuning.rank_rise)
+    let novelty = libm::powf(LEAST_RISE + mean_log_rise(&portrait.traits, timing.busiest_reports), tuning.rank_rise)
         * libm::powf(1.0 + event.burst / tuning.burst_surprise, tuning.rank_burst);
     // One report is a rumour: it is the second that makes an event.
     let reports = libm::powf(timing.busiest_reports as f32 - 0.5, tuning.rank_reports)
@@ -41,8 +43,9 @@ pub fn score(event: &Event, portrait: &Portrait, timing: &Timing, tuning: &Tunin
     (10.0 * reports * novelty * libm::expf(likeness)).into()
 }
 
-fn mean_log_rise(traits: &[Trait]) -> f32 {
+/// A rise may be one source's doing, so it counts only as far as independent `reports` bear it out.
+fn mean_log_rise(traits: &[Trait], reports: u32) -> f32 {
     let weight = |found: &Trait| found.weight * found.weight * found.share;
-    let sum: f32 = traits.iter().map(|found| weight(found) * libm::logf(found.rise.max(1.0))).sum();
+    let sum: f32 = traits.iter().map(|found| weight(found) * libm::logf(found.rise.clamp(1.0, RISE_PER_REPORT * reports.max(1) as f32))).sum();
     sum / traits.iter().map(weight).sum::<f32>().max(f32::MIN_POSITIVE)
 }

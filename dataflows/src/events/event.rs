@@ -88,17 +88,15 @@ impl Event {
         self.echoed |= self.sources.first().is_some_and(|&(source, _)| source != document.source);
         let counted =
             self.sources.iter().any(|&(source, day)| source == document.source && (today - day).abs() < 0.999);
-        let fresh = document.original.is_none() || self.documents == 0;
-        if fresh {
-            if !counted {
-                self.remember_source((document.source, today));
-            }
+        let independent = !counted && (document.original.is_none() || self.documents == 0);
+        if independent {
+            self.remember_source((document.source, today));
             self.centroid.add(vector, 1.0, 1.0, scratch);
             self.days += member.moment.closed.days;
             self.evidence.push(document.clone());
             self.thin_evidence(scratch);
         }
-        self.count(member, fresh && !counted);
+        self.count(member, independent);
         self.members.push(position);
         self.latest = self.latest.max(position);
     }

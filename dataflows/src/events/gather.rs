@@ -37,7 +37,7 @@ impl Tracker {
             (b.0, b.1.strength.to_bits(), b.1.combination).cmp(&(a.0, a.1.strength.to_bits(), a.1.combination))
         });
         for (_, burst, positions) in found {
-            self.gather(&positions, burst.rise as f32, |document| {
+            self.gather(&positions, |document| {
                 let subset = Subset::of(document, burst.combination);
                 let words = document.read.analysis.words.iter().enumerate();
                 let named =
@@ -74,7 +74,7 @@ impl Tracker {
         positions.sort_unstable();
         let positions: Vec<_> =
             positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]).collect();
-        self.gather(&positions, 1.0, |document| {
+        self.gather(&positions, |document| {
             let analysis = &document.read.analysis;
             let words = analysis.words.iter().enumerate();
             words
@@ -94,7 +94,7 @@ impl Tracker {
         hosts
     }
 
-    fn gather(&mut self, positions: &[Position], rise: f32, centres: impl Fn(&Weighed) -> Vec<usize>) {
+    fn gather(&mut self, positions: &[Position], centres: impl Fn(&Weighed) -> Vec<usize>) {
         let hosts = self.hosts_of(positions.iter().copied());
         let mut rest = Vec::new();
         for &position in positions {
@@ -102,17 +102,13 @@ impl Tracker {
             if member.event.is_some() {
                 continue;
             }
-            let passage = member.document.passage(centres(&member.document).into_iter(), &mut self.scratch);
+            let passage = member.document.passage(centres(&member.document).into_iter(), &self.tuning, &mut self.scratch);
             self.probe.hold(&passage);
             let fits =
                 hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
-            let by_name = hosts.iter().take(HOSTS).filter(|_| rise >= self.tuning.sure_rise).map(|&(slot, _)| {
-                let event = &self.events[slot as usize];
-                let cosine = self.probe.overlap(&event.centroid.sum).dot / event.centroid.length;
-                (slot, cosine * self.nearness(member.moment.closed.days - event.centre()))
-            });
-            // When a name has risen steeply, nearly all who use it mean the happening, whatever else they say.
-            match most_similar(fits, self.tuning.gather).or_else(|| most_similar(by_name, self.tuning.sure_gather)) {
+            // A brief document is all about its event, and must fit better than a passing mention.
+            let least = if member.document.is_long() { self.tuning.gather_passage } else { self.tuning.gather };
+            match most_similar(fits, least) {
                 Some(slot) => self.join(position, slot, Some(&passage)),
                 None => rest.push((position, passage)),
             }
