@@ -27,7 +27,7 @@ struct Row {
 
 /// The names in a table. Only the name is required, so a plain list will do.
 pub fn read(path: &Path) -> Result<Vec<UserName>> {
-    let names = std::fs::read_to_string(path).map_err(anyhow::Error::from).and_then(|text| parse(&text));
+    let names = crate::input::read_text(path).map_err(anyhow::Error::from).and_then(|text| parse(&text));
     names.with_context(|| format!("cannot read the names in {}", path.display()))
 }
 

@@ -66,8 +66,8 @@ impl Reading {
 }
 
 fn ignored(path: &Path) -> Result<Vec<String>> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
+    let text = crate::input::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let lines = text.split(['\n', '\r']).map(str::trim);
     Ok(lines.filter(|line| !line.is_empty()).map(String::from).collect())
 }
 

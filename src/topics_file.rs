@@ -12,7 +12,7 @@ const FORM: &str = "write each topic on one line, such as `Soccer: goal, league,
 
 /// The topics in a file with a line `name: words` for each. Lines that begin with `#` are comments.
 pub fn read(path: &Path, reading: &ReadingSettings) -> Result<Vec<ExpertTopic>> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = crate::input::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
     let mut analyser = Analyser::new(reading);
     let mut topics = Vec::new();
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).map(str::trim);

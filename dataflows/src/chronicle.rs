@@ -179,6 +179,7 @@ impl Chronicler {
                 tracker.settle(true);
                 tracker.gather_bursts(bursts);
                 communities.iter().for_each(|community| tracker.gather_community(community));
+                tracker.gather_rising(arrived.clone());
             }
             Method::Burst if settings.thresholds.is_some() => {
                 bursts.iter().for_each(|burst| tracker.record_literally(burst))

@@ -61,7 +61,7 @@ tuning! {
     /// A burst is at least this many times its usual rate.
     burst_rise = 2.0,
     /// And has at least this log-likelihood ratio.
-    burst_surprise = 7.0,
+    burst_surprise = 6.0,
     /// The days that a document stays in the window.
     window_days = 7.0,
     /// The similarity at which two loose documents seed an event.

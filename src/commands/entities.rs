@@ -33,7 +33,7 @@ impl Entities {
         let settings = self.reading.settings()?;
         let mut analysers: Vec<_> = (0..self.workers.start()).map(|_| Analyser::new(&settings)).collect();
         print_for_each_document(&self.input, &mut analysers, |analyser, document, line| {
-            serde_json::to_writer(line, &Row { id: &document.id, entities: analyser.mentions(document) })
+            crate::output::safe::json(line, &Row { id: &document.id, entities: analyser.mentions(document) })
         })
     }
 }

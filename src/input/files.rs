@@ -118,6 +118,11 @@ impl<R: Read> Read for Unpacked<R> {
     }
 }
 
+/// The whole of a small text file, such as a list of names.
+pub fn read_text(path: &Path) -> std::io::Result<String> {
+    std::io::read_to_string(decode(Box::new(std::fs::File::open(path)?), None))
+}
+
 /// Text as UTF-8, by its byte-order mark or else `encoding`. UTF-8 passes as it is, to be checked row by row.
 pub fn decode(reader: Reader, encoding: Option<&'static Encoding>) -> Reader {
     let mut builder = DecodeReaderBytesBuilder::new();

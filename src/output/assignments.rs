@@ -27,7 +27,12 @@ impl Assignments {
     }
 
     pub fn assign(&mut self, document: &str, event: Key) -> Result<()> {
-        writeln!(self.waiting, "{event} {}", safe::cell(document)).context("cannot write a temporary file")
+        let mut id = safe::cell(document);
+        // A spreadsheet would read on to the next quote mark, across rows.
+        if id.starts_with('"') {
+            id = format!("\"{}\"", id.replace('"', "\"\"")).into();
+        }
+        writeln!(self.waiting, "{event} {id}").context("cannot write a temporary file")
     }
 
     pub fn reassign(&mut self, from: Key, to: Key) {

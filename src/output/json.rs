@@ -175,7 +175,7 @@ impl<'a> EventLine<'a> {
 
 /// Writes one line of JSON Lines.
 pub fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
+    super::safe::json(&mut *out, value)?;
     out.write_all(b"\n")
 }
 

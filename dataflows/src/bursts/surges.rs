@@ -166,9 +166,8 @@ impl Surges {
             let total = ordinary.max((now.documents - start.documents) as f64);
             let risen = observed * before_total > f64::from(tuning.burst_rise) * before * total;
             let usual = (before + 0.5) / (before_total + 1.0);
-            (risen && observed >= FEWEST_SOURCES as f64).then(|| {
-                (rise_surprise(observed, total, before, before_total), first, usual)
-            })
+            (risen && observed >= FEWEST_SOURCES as f64)
+                .then(|| (rise_surprise(observed, total, before, before_total), first, usual))
         });
         let (strength, first, usual) = tests.max_by(|a, b| a.0.total_cmp(&b.0))?;
         if strength < f64::from(tuning.burst_surprise) {

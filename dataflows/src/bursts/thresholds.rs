@@ -88,13 +88,7 @@ impl PotentialEvents {
             if let Some(phase) = phase {
                 potential.active = true;
                 let documents = potential.unreported.drain(..).map(|(_, document)| document).collect();
-                bursts.push(Burst {
-                    combination,
-                    phase,
-                    documents,
-                    usual: usual / 10_000.0,
-                    strength: 0.0,
-                });
+                bursts.push(Burst { combination, phase, documents, usual: usual / 10_000.0, strength: 0.0 });
             }
             !pruned
         });

@@ -30,7 +30,8 @@ pub fn score(event: &Event, portrait: &Portrait, timing: &Timing, tuning: &Tunin
         * libm::logf(LEAST_AGREEMENT + portrait.agreement.unwrap_or(UNKNOWN_AGREEMENT))
         - tuning.rank_formula * portrait.formula
         + tuning.rank_happening * (happening / FULL_HAPPENING).min(1.0)
-        + tuning.rank_lead * portrait.traits.first().filter(|lead| lead.named).map_or(0.0, |lead| lead.share * lead.weight * 2.0)
+        + tuning.rank_lead
+            * portrait.traits.first().filter(|lead| lead.named).map_or(0.0, |lead| lead.share * lead.weight * 2.0)
         + tuning.rank_place * naming(&|actor| actor.entity.place.is_some())
         + tuning.rank_person * naming(&|actor| actor.entity.kind == Kind::Person)
         - tuning.rank_organization * naming(&|actor| actor.entity.kind == Kind::Organization)
@@ -46,6 +47,9 @@ pub fn score(event: &Event, portrait: &Portrait, timing: &Timing, tuning: &Tunin
 /// A rise may be one source's doing, so it counts only as far as independent `reports` bear it out.
 fn mean_log_rise(traits: &[Trait], reports: u32) -> f32 {
     let weight = |found: &Trait| found.weight * found.weight * found.share;
-    let sum: f32 = traits.iter().map(|found| weight(found) * libm::logf(found.rise.clamp(1.0, RISE_PER_REPORT * reports.max(1) as f32))).sum();
+    let sum: f32 = traits
+        .iter()
+        .map(|found| weight(found) * libm::logf(found.rise.clamp(1.0, RISE_PER_REPORT * reports.max(1) as f32)))
+        .sum();
     sum / traits.iter().map(weight).sum::<f32>().max(f32::MIN_POSITIVE)
 }

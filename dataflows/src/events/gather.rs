@@ -3,12 +3,15 @@
 //! they agree on more than the words themselves, make a new one. So one happening is one event,
 //! however many combinations burst with it.
 
+use std::ops::Range;
+
 use super::centroid::Centroid;
 use super::index::most_similar;
 use super::window::Position;
 use super::{Slot, Tracker};
 use crate::bursts::Burst;
 use crate::bursts::combinations::Subset;
+use crate::key::Key;
 use crate::keygraph::Community;
 use crate::weights::vector::Vector;
 use crate::weights::{Weighed, term_of};
@@ -19,6 +22,8 @@ const FEWEST_PASSAGES: usize = 3;
 const HOSTS: usize = 6;
 /// A community of rising words looks back over this many documents of each.
 const DOCUMENTS_PER_KEYWORD: usize = 400;
+/// A rising word looks back over this many from before its period.
+const EARLIER_DOCUMENTS: usize = 16;
 
 impl Tracker {
     /// Gathers the documents of a period's bursts.
@@ -74,15 +79,38 @@ impl Tracker {
         positions.sort_unstable();
         let positions: Vec<_> =
             positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]).collect();
-        self.gather(&positions, |document| {
+        self.gather_around(&community.keywords, &positions);
+    }
+
+    /// Gathers the long documents that have just `arrived` by each of their rising words. This finds the
+    /// names that were not recognised as such, which in a brief document are in its gist anyway.
+    pub fn gather_rising(&mut self, arrived: Range<Position>) {
+        let members = arrived.clone().map(|position| &self.window[position]);
+        let loose = members.filter(|member| {
+            member.event.is_none() && !member.document.keywords.is_empty() && member.document.is_long()
+        });
+        let mut words: Vec<_> =
+            loose.flat_map(|member| member.document.keywords.iter().map(|&(word, _)| word)).collect();
+        words.sort_unstable();
+        words.dedup();
+        for word in words {
+            let new = self.window.with_keyword(word).take_while(|position| arrived.contains(position)).count();
+            let mut positions: Vec<_> = self.window.with_keyword(word).take(new + EARLIER_DOCUMENTS).collect();
+            positions.reverse();
+            self.gather_around(&[word], &positions);
+        }
+    }
+
+    fn gather_around(&mut self, keywords: &[Key], positions: &[Position]) {
+        self.gather(positions, |document| {
             let analysis = &document.read.analysis;
             let words = analysis.words.iter().enumerate();
             words
-                .filter(|(_, word)| community.keywords.binary_search(&term_of(word, analysis)).is_ok())
+                .filter(|(_, word)| keywords.binary_search(&term_of(word, analysis)).is_ok())
                 .map(|(at, _)| at)
                 .collect()
         });
-        self.unite(&positions, 0.0);
+        self.unite(positions, 0.0);
     }
 
     /// The events that hold any of these documents, each with how many, the most first.
@@ -102,7 +130,8 @@ impl Tracker {
             if member.event.is_some() {
                 continue;
             }
-            let passage = member.document.passage(centres(&member.document).into_iter(), &self.tuning, &mut self.scratch);
+            let passage =
+                member.document.passage(centres(&member.document).into_iter(), &self.tuning, &mut self.scratch);
             self.probe.hold(&passage);
             let fits =
                 hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));

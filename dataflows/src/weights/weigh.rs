@@ -117,8 +117,10 @@ impl Weighed {
         for centre in centres.take(4) {
             let passage = passage_around(centre, analysis.words.len());
             for at in passage.start.max(covered)..passage.end {
-                let closeness = if self.is_long() { 1.0 / (1.0 + at.abs_diff(centre) as f32 / tuning.passage_fading) } else { 1.0 };
-                *scratch.entry(short(term_of(&analysis.words[at], analysis))) += self.weights[at].weight.powi(2) * closeness;
+                let closeness =
+                    if self.is_long() { 1.0 / (1.0 + at.abs_diff(centre) as f32 / tuning.passage_fading) } else { 1.0 };
+                *scratch.entry(short(term_of(&analysis.words[at], analysis))) +=
+                    self.weights[at].weight.powi(2) * closeness;
             }
             covered = passage.end;
         }
