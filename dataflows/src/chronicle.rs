@@ -13,6 +13,7 @@ use timely::dataflow::operators::vec::Map;
 use timely::dataflow::operators::{Concat, Exchange};
 
 use crate::bursts::Burst;
+use crate::checkpoint::Keeper;
 use crate::clock::DAY;
 use crate::describe::{Record, describe, quiet_from};
 use crate::document::Time;
@@ -79,6 +80,7 @@ pub trait Chronicle<'scope> {
         census: StreamVec<'scope, Period, Census>,
         settings: &Arc<Settings>,
         wanted: Wanted,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Report>;
 }
 
@@ -90,17 +92,18 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
         census: StreamVec<'scope, Period, Census>,
         settings: &Arc<Settings>,
         wanted: Wanted,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Report> {
-        let mut chronicler = (self.scope().index() == 0).then(|| Chronicler::new(settings));
+        let (chronicler, halted) = (keeper.on_first("events", || Chronicler::new(settings)), keeper.halted());
         let findings = bursts.map(Finding::Burst).concat(communities.map(Finding::Community)).exchange(|_| 0);
         let settings = settings.clone();
         self.exchange(|_| 0).per_period_with(
             findings.concat(census.map(Finding::Census)),
             "Chronicle",
             move |period, documents, findings| {
-                let Some(chronicler) = &mut chronicler else { return Vec::new() };
+                let Some(chronicler) = chronicler.as_ref().filter(|_| !halted.get()) else { return Vec::new() };
                 let mut desk = Desk { settings: &settings, wanted, reports: Vec::new(), changed: Vec::new() };
-                chronicler.close(period, documents, findings, &mut desk);
+                chronicler.borrow_mut().close(period, documents, findings, &mut desk);
                 desk.reports
             },
         )
@@ -144,12 +147,12 @@ impl Chronicler {
     }
 
     fn close(&mut self, period: Period, documents: Vec<Arc<Weighed>>, findings: Vec<Finding>, desk: &mut Desk) {
-        let (mut bursts, mut communities, mut census) = (Vec::new(), Vec::new(), None);
+        let (mut bursts, mut communities, mut census) = (Vec::new(), Vec::new(), None::<Census>);
         for finding in findings {
             match finding {
                 Finding::Burst(burst) => bursts.push(burst),
                 Finding::Community(community) => communities.push(community),
-                Finding::Census(counted) => census = Some(counted),
+                Finding::Census(counted) => *census.get_or_insert_default() += counted,
             }
         }
         bursts.sort_unstable_by_key(|burst| burst.combination);

@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use timely::dataflow::StreamVec;
+use timely::dataflow::operators::Concat;
 use timely::dataflow::operators::vec::Map;
 
 use crate::bursts::operator::{FindBursts, Sight};
+use crate::checkpoint::Keeper;
 use crate::chronicle::{Chronicle, Report, Wanted};
 use crate::document::Document;
 use crate::keygraph::KeywordGraph;
 use crate::periodic::Period;
 use crate::settings::Settings;
+use crate::sift::Census;
 use crate::sift::operator::{Sift, TakeCensus};
 use crate::sift::spam::Screen;
 use crate::topics::operator::LearnTopics;
@@ -18,22 +21,27 @@ use crate::warm::Prior;
 use crate::weights::operator::Weigh;
 
 /// From documents, each at its period and on any worker, to reports on the first worker.
+///
+/// A record on `ticks` says that the wall clock has closed a period, so that events end in a silent stream too.
 pub fn events<'scope>(
     documents: StreamVec<'scope, Period, Document>,
+    ticks: StreamVec<'scope, Period, ()>,
     settings: &Arc<Settings>,
     prior: Prior,
     wanted: Wanted,
+    keeper: &Keeper,
 ) -> StreamVec<'scope, Period, Report> {
-    let sifted = documents.sift(Screen::new(&settings.reading, &settings.ignored_sources));
+    let sifted = documents.sift(Screen::new(&settings.reading, &settings.ignored_sources), settings.clock, keeper);
     let census = sifted.clone().census();
-    let topics = sifted.clone().learn_topics(census.clone(), prior.topics, settings);
-    let weighed = sifted.weigh(topics, prior.rates, settings);
+    let topics = sifted.clone().learn_topics(census.clone(), prior.topics, settings, keeper);
+    let weighed = sifted.weigh(topics, prior.rates, settings, keeper);
 
-    let bursts = weighed.clone().sightings(settings).bursts(census.clone(), prior.combinations, settings);
+    let bursts = weighed.clone().sightings(settings).bursts(census.clone(), prior.combinations, settings, keeper);
 
     let keywords = weighed.clone().flat_map(|document| document.graph_nodes());
     let volume = census.clone().flat_map(|census| (census.originals > 0).then_some(census.originals));
-    let communities = keywords.keyword_communities(&settings.graph(), volume);
+    let communities = keywords.keyword_communities(&settings.graph(), volume, keeper);
 
-    weighed.chronicle(bursts, communities, census, settings, wanted)
+    let closed = census.concat(ticks.map(|()| Census::default()));
+    weighed.chronicle(bursts, communities, closed, settings, wanted, keeper)
 }

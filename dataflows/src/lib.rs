@@ -8,6 +8,7 @@
 pub mod analysis;
 mod backlog;
 pub mod bursts;
+pub mod checkpoint;
 pub mod chronicle;
 pub mod clock;
 pub mod describe;
@@ -18,6 +19,7 @@ pub mod graph;
 pub mod key;
 pub mod keygraph;
 pub mod periodic;
+mod pump;
 pub mod run;
 pub mod settings;
 pub mod shared;
@@ -30,6 +32,7 @@ pub mod topics;
 pub mod tuning;
 pub mod warm;
 pub mod weights;
+pub mod wire;
 
 /// The settings of a property test that draws the same cases on every run.
 #[cfg(test)]

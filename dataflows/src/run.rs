@@ -1,19 +1,22 @@
 //! Runs the graph on worker threads, between a [`Feed`] and a sink.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::any::Any;
+use std::net::TcpStream;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 use std::thread::Thread;
 
-use timely::dataflow::operators::Probe;
-use timely::dataflow::{InputHandleVec, ProbeHandle};
-use timely::worker::Worker;
+use timely::communication::allocator::ProcessBuilder;
+use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely::communication::{AllocatorBuilder, Hooks};
+use timely::dataflow::operators::{Exchange, Probe};
 
-use crate::backlog::Backlog;
+use crate::checkpoint::{Keeper, Resume, Snapshot};
 use crate::chronicle::{Report, Wanted};
 use crate::document::Document;
 use crate::graph;
 use crate::periodic::{PerPeriod, Period};
+use crate::pump::{Inputs, Saving, pump};
 use crate::settings::Settings;
 use crate::warm::Prior;
 
@@ -28,12 +31,31 @@ pub trait Feed: Send + Sync + 'static {
 
     /// A feed that can be empty before its end must unpark `worker` whenever it has news.
     fn wake(&self, _worker: Thread) {}
+
+    /// Takes the next cue, if its period is not after `floor`. A cue must be there before the floor passes it.
+    fn cue(&self, _floor: Period) -> Option<(Period, Cue)> {
+        None
+    }
+}
+
+/// What a live feed asks for at a period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    /// Examine this period even if it has no documents.
+    Tick,
+    /// Save the state that all earlier periods have made.
+    Save,
+    /// Save it, and report nothing more.
+    Halt,
 }
 
 /// Where reports go.
 pub trait Sink: Send + 'static {
     /// Receives each period's reports, in order, on the first worker. While it works, the input waits.
     fn receive(&mut self, period: Period, reports: Vec<Report>);
+
+    /// Receives the state of the graph, after the reports of all periods before `cut` and before any other.
+    fn save(&mut self, _cut: Period, _snapshot: Snapshot) {}
 }
 
 impl Sink for Vec<Report> {
@@ -50,6 +72,17 @@ pub struct Job {
     pub workers: usize,
 }
 
+/// What joins a run to an earlier one, and to other processes.
+#[derive(Default)]
+pub struct Ties {
+    pub resume: Option<Resume>,
+    /// A connection to each process in order, with `None` in the place of this one. Empty if there is only this.
+    /// All must run the same job.
+    pub peers: Vec<Option<TcpStream>>,
+    /// Only the first process has documents, and deals them out.
+    pub deals: bool,
+}
+
 /// The workers could not start, or one panicked.
 #[derive(Debug, thiserror::Error)]
 #[error("the workers failed: {0}")]
@@ -58,64 +91,63 @@ pub struct Failure(String);
 impl Job {
     /// Gives `sink` back when `feed` has ended and it has had every report.
     pub fn run<S: Sink>(self, feed: Arc<dyn Feed>, sink: S) -> Result<S, Failure> {
+        self.run_tied(feed, sink, Ties::default())
+    }
+
+    /// The same, from saved state or among several processes. Only the first process's sink gets anything.
+    pub fn run_tied<S: Sink>(self, feed: Arc<dyn Feed>, sink: S, ties: Ties) -> Result<S, Failure> {
         let sink = Arc::new(Mutex::new(sink));
-        self.run_into(feed, sink.clone())?;
+        self.run_into(feed, sink.clone(), ties)?;
         Ok(Arc::into_inner(sink).and_then(|sink| sink.into_inner().ok()).expect("the workers have ended well"))
     }
 
-    fn run_into(self, feed: Arc<dyn Feed>, sink: Arc<Mutex<dyn Sink>>) -> Result<(), Failure> {
-        let taken = AtomicU64::new(0);
-        let workers = timely::execute(timely::Config::process(self.workers), move |worker| {
-            let sink = (worker.index() == 0).then(|| sink.clone());
-            let (mut input, probe) = (InputHandleVec::new(), ProbeHandle::new());
+    fn run_into(self, feed: Arc<dyn Feed>, sink: Arc<Mutex<dyn Sink>>, ties: Ties) -> Result<(), Failure> {
+        let Ties { resume, peers, deals } = ties;
+        // Each worker takes its own handle, so that the snapshot is freed when the last has restored from it.
+        let (taken, resumes) = (AtomicU64::new(0), Mutex::new(vec![resume; self.workers]));
+        let (channels, guard) = channels(self.workers, peers).map_err(Failure)?;
+        let workers = timely::execute::execute_from(channels, guard, Default::default(), move |worker| {
+            let keeper = Keeper::new(worker, resumes.lock().expect("no worker has panicked").pop().flatten());
+            let first_sink = (worker.index() == 0).then(|| sink.clone());
+            let mut inputs = Inputs::default();
             worker.dataflow(|scope| {
-                let reports = graph::events(input.to_stream(scope), &self.settings, self.prior.clone(), self.wanted);
+                let (mut documents, ticks) = (inputs.documents.to_stream(scope), inputs.ticks.to_stream(scope));
+                if deals {
+                    let mut turns = 0..;
+                    documents = documents.exchange(move |_| turns.next().unwrap_or(0));
+                }
+                let reports = graph::events(documents, ticks, &self.settings, self.prior.clone(), self.wanted, &keeper);
                 let written = reports.per_period("Sink", move |period, reports| {
-                    if let Some(sink) = &sink {
+                    if let Some(sink) = &first_sink {
                         sink.lock().expect("only this worker locks it").receive(period, reports);
                     }
                     Vec::<()>::new()
                 });
-                written.probe_with(&probe);
+                written.probe_with(&inputs.probe);
             });
-            pump(worker, input, &probe, &*feed, &taken);
+            let (halted, probe) = (keeper.halted(), inputs.probe.clone());
+            let collector = keeper.into_collector(worker);
+            let saving = collector.map(|collector| Saving { collector, halted, sink: &*sink });
+            pump(worker, inputs, saving, &*feed, &taken);
             worker.step_or_park_while(None, || !probe.done());
         });
         workers.map_err(Failure)?.join().into_iter().collect::<Result<(), _>>().map_err(Failure)
     }
 }
 
-/// Moves documents from `feed` to `input` until the feed ends.
-fn pump(
-    worker: &mut Worker,
-    mut input: InputHandleVec<Period, Document>,
-    probe: &ProbeHandle<Period>,
-    feed: &dyn Feed,
-    taken: &AtomicU64,
-) {
-    feed.wake(std::thread::current());
-    // Documents wait here until no earlier one can come, since the input has one period at a time.
-    let mut early = BTreeMap::<Period, Vec<Document>>::new();
-    let mut backlog = Backlog::new(worker.index() == 0 && worker.peers() > 1);
-    loop {
-        let floor = feed.floor();
-        while let Some(due) = early.first_entry().filter(|due| floor.is_none_or(|floor| *due.key() <= floor)) {
-            let (period, mut documents) = due.remove_entry();
-            input.advance_to(period);
-            input.send_batch(&mut documents);
-        }
-        let Some(floor) = floor else { return };
-        input.advance_to(floor);
-        backlog.update(floor, taken.load(Ordering::Relaxed), |period| !probe.less_equal(&period));
-        let batch = if backlog.has_room() { feed.take() } else { Vec::new() };
-        taken.fetch_add(batch.len() as u64, Ordering::Relaxed);
-        if batch.is_empty() && feed.floor() == Some(floor) {
-            worker.step_or_park(None);
-        } else {
-            batch.into_iter().for_each(|(period, document)| early.entry(period).or_default().push(document));
-            worker.step();
-        }
-    }
+/// The channels of this process's workers, and what must outlive them.
+fn channels(
+    workers: usize,
+    peers: Vec<Option<TcpStream>>,
+) -> Result<(Vec<AllocatorBuilder>, Box<dyn Any + Send>), String> {
+    let Some(process) = peers.iter().position(Option::is_none) else {
+        return timely::CommunicationConfig::Process(workers).try_build();
+    };
+    let hooks = Hooks::default();
+    let local = ProcessBuilder::new_typed_vector(workers, hooks.refill.clone(), hooks.spill.clone());
+    let (builders, guard) =
+        initialize_networking_from_sockets(local, peers, process, workers, hooks).map_err(|error| error.to_string())?;
+    Ok((builders.into_iter().map(AllocatorBuilder::Tcp).collect(), Box::new(guard)))
 }
 
 /// A feed of documents that are all in memory.

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use timely::dataflow::StreamVec;
-use timely::dataflow::operators::Exchange;
 
 use super::combinations::sight;
 use super::surges::{SampleCounts, Surges, Timeline};
 use super::thresholds::{PotentialEvents, Thresholds};
 use super::{Burst, Sighting};
+use crate::checkpoint::Keeper;
 use crate::clock::Pace;
-use crate::periodic::{PerPeriod, Period, SHARDS, shard_of};
+use crate::periodic::{PerPeriod, Period, shard_of};
 use crate::settings::Settings;
 use crate::sift::Census;
 use crate::weights::Weighed;
+use crate::wire::ToShards;
 
 /// The first half of the burst stage.
 pub trait Sight<'scope> {
@@ -43,6 +44,7 @@ pub trait FindBursts<'scope> {
         census: StreamVec<'scope, Period, Census>,
         sample: Arc<SampleCounts>,
         settings: &Arc<Settings>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Burst>;
 }
 
@@ -52,22 +54,24 @@ impl<'scope> FindBursts<'scope> for StreamVec<'scope, Period, Sighting> {
         census: StreamVec<'scope, Period, Census>,
         sample: Arc<SampleCounts>,
         settings: &Arc<Settings>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Burst> {
-        let (settings, mut examiner) = (settings.clone(), Examiner::default());
-        examiner.shards.resize_with(SHARDS, Shard::default);
-        let sharded = self.exchange(|sighting| shard_of(sighting.combination) as u64);
+        let (examiner, shards) = (keeper.replicated("timeline", Examiner::default), keeper.sharded("combinations"));
+        let settings = settings.clone();
+        let sharded = self.to_shards(|sighting| sighting.combination);
         sharded.per_period_with(census, "Bursts", move |period, mut sightings, census| {
             let total = census.into_iter().sum::<Census>().originals;
             if total == 0 {
                 return Vec::new();
             }
+            let (mut examiner, mut shards) = (examiner.borrow_mut(), shards.borrow_mut());
             examiner.pace.advance(settings.clock, period, total);
             examiner.periods += 1;
             // This order keeps each shard's sightings together, and each combination's.
             sightings.sort_unstable_by_key(|sighting| sighting.combination.rotate_left(18));
             match &settings.thresholds {
-                Some(limits) => examiner.by_thresholds(&mut sightings, total, limits),
-                None => examiner.by_significance(&mut sightings, &sample, &settings),
+                Some(limits) => examiner.by_thresholds(&mut shards, &mut sightings, total, limits),
+                None => examiner.by_significance(&mut shards, &mut sightings, &sample, &settings),
             }
         })
     }
@@ -84,7 +88,6 @@ struct Examiner {
     pace: Pace,
     periods: u64,
     timeline: Timeline,
-    shards: Vec<Shard>,
 }
 
 fn by_combination(sightings: &mut [Sighting]) -> impl Iterator<Item = &[Sighting]> {
@@ -95,17 +98,24 @@ fn by_combination(sightings: &mut [Sighting]) -> impl Iterator<Item = &[Sighting
 }
 
 impl Examiner {
-    fn by_thresholds(&mut self, sightings: &mut [Sighting], total: u64, limits: &Thresholds) -> Vec<Burst> {
+    fn by_thresholds(
+        &mut self,
+        shards: &mut [Shard],
+        sightings: &mut [Sighting],
+        total: u64,
+        limits: &Thresholds,
+    ) -> Vec<Burst> {
         for sightings in by_combination(sightings) {
-            self.shards[shard_of(sightings[0].combination)].potential.count(sightings, self.periods, total);
+            shards[shard_of(sightings[0].combination)].potential.count(sightings, self.periods, total);
         }
         let mut bursts = Vec::new();
-        self.shards.iter_mut().for_each(|shard| shard.potential.examine(self.periods, limits, &mut bursts));
+        shards.iter_mut().for_each(|shard| shard.potential.examine(self.periods, limits, &mut bursts));
         bursts
     }
 
     fn by_significance(
         &mut self,
+        shards: &mut [Shard],
         sightings: &mut [Sighting],
         sample: &SampleCounts,
         settings: &Settings,
@@ -113,10 +123,10 @@ impl Examiner {
         self.timeline.advance(self.pace);
         let mut bursts = Vec::new();
         for sightings in by_combination(sightings) {
-            let surges = &mut self.shards[shard_of(sightings[0].combination)].surges;
+            let surges = &mut shards[shard_of(sightings[0].combination)].surges;
             bursts.extend(surges.count(sightings, &self.timeline, sample, &settings.tuning));
         }
-        self.shards.iter_mut().for_each(|shard| shard.surges.prune(&self.timeline));
+        shards.iter_mut().for_each(|shard| shard.surges.prune(&self.timeline));
         bursts
     }
 }

@@ -3,15 +3,20 @@
 use differential_dataflow::{AsCollection, VecCollection};
 use timely::dataflow::StreamVec;
 use timely::dataflow::channels::pact::Pipeline;
-use timely::dataflow::operators::vec::Map;
-use timely::dataflow::operators::{Exchange, Operator};
+use timely::dataflow::operators::vec::{Map, ToStream};
+use timely::dataflow::operators::{Concat, Exchange, Operator};
 
 use super::adjacency::Adjacency;
 use super::communities::{Community, Link, Strength, communities};
 use super::settings::GraphSettings;
-use super::window::{Window, pairs};
+use super::window::{Pair, Window, pairs};
+use crate::checkpoint::Keeper;
 use crate::key::{Key, combine};
 use crate::periodic::{PerPeriod, Period, shard_of};
+use crate::wire::ToShards;
+
+/// A restored graph enters differential at this period, which precedes every real one.
+const RESTORED: Period = 0;
 
 /// The graph of a stream in which each record is the keywords of one document.
 ///
@@ -23,6 +28,7 @@ pub trait KeywordGraph<'scope> {
         self,
         settings: &GraphSettings,
         clock: StreamVec<'scope, Period, u64>,
+        keeper: &Keeper,
     ) -> VecCollection<'scope, Period, Link>;
 
     /// At each examination, on the first worker, the communities of the components that changed.
@@ -30,6 +36,7 @@ pub trait KeywordGraph<'scope> {
         self,
         settings: &GraphSettings,
         clock: StreamVec<'scope, Period, u64>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Community>;
 }
 
@@ -38,15 +45,21 @@ impl<'scope> KeywordGraph<'scope> for StreamVec<'scope, Period, Vec<Key>> {
         self,
         settings: &GraphSettings,
         clock: StreamVec<'scope, Period, u64>,
+        keeper: &Keeper,
     ) -> VecCollection<'scope, Period, Link> {
-        let mut window = Window::new(settings);
+        let key = |&[first, second]: &Pair| combine(first, second);
+        let own = |pair: &Pair| keeper.owns(shard_of(key(pair)));
+        let window = keeper.scattered("keywords", |former| Window::gather(settings, former, own));
+        let restored: Vec<_> = window.borrow().reported().map(|counted| (counted, RESTORED, 1)).collect();
+        let restored = restored.to_stream(self.scope());
         let frequent = self
             .flat_map(pairs)
-            .exchange(|&[first, second]| shard_of(combine(first, second)) as u64)
+            .to_shards(key)
             .per_period_with(clock, "KeywordWindow", move |period, pairs, documents| {
-                let changes = window.close(period, pairs, documents.iter().sum());
+                let changes = window.borrow_mut().close(period, pairs, documents.iter().sum());
                 changes.into_iter().map(|(counted, difference)| (counted, period, difference)).collect()
             })
+            .concat(restored)
             .as_collection();
 
         let nodes = frequent.clone().flat_map(|([a, b], count)| (a == b).then_some((a, count))).arrange_by_key();
@@ -64,11 +77,16 @@ impl<'scope> KeywordGraph<'scope> for StreamVec<'scope, Period, Vec<Key>> {
         self,
         settings: &GraphSettings,
         clock: StreamVec<'scope, Period, u64>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Community> {
         let (mut adjacency, settings) = (Adjacency::default(), settings.clone());
-        at_own_periods(self.keyword_graph(&settings, clock))
-            .exchange(|_| 0)
-            .per_period("Communities", move |_, changes| communities(adjacency.update(changes), &settings))
+        at_own_periods(self.keyword_graph(&settings, clock, keeper)).exchange(|_| 0).per_period(
+            "Communities",
+            move |period, changes| {
+                let links = adjacency.update(changes);
+                if period == RESTORED { Vec::new() } else { communities(links, &settings) }
+            },
+        )
     }
 }
 

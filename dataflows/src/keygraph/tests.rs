@@ -10,6 +10,7 @@ use timely::dataflow::operators::{Input, Inspect, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 
 use super::*;
+use crate::checkpoint::Keeper;
 use crate::key::{Key, combine};
 use crate::periodic::{END, PerPeriod, Period};
 
@@ -29,11 +30,12 @@ fn run(stream: &Stream, settings: &GraphSettings, workers: usize, lockstep: bool
     timely::execute(timely::Config::process(workers), move |worker| {
         let (mut documents, mut clock, probe) = (InputHandleVec::new(), InputHandleVec::new(), ProbeHandle::new());
         let (changes, found) = (shared.clone(), shared.clone());
+        let keeper = Keeper::new(worker, None);
         worker.dataflow::<Period, _, _>(|scope| {
             let (documents, clock) = (scope.input_from(&mut documents), scope.input_from(&mut clock));
-            let graph = documents.clone().keyword_graph(&settings, clock.clone());
+            let graph = documents.clone().keyword_graph(&settings, clock.clone(), &keeper);
             graph.inspect(move |change| changes.lock().unwrap().changes.push(*change));
-            let communities = documents.keyword_communities(&settings, clock);
+            let communities = documents.keyword_communities(&settings, clock, &keeper);
             let stamped =
                 communities.per_period("Stamp", |period, all| all.into_iter().map(|one| (period, one)).collect());
             stamped

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::settings::GraphSettings;
 use crate::key::{Key, KeySet};
@@ -16,6 +17,7 @@ pub type Pair = [Key; 2];
 pub type Change = ((Pair, u32), isize);
 
 /// Some of the pairs of the window. Every worker sees every period, and so examines at the same ones.
+#[derive(Serialize, Deserialize)]
 pub struct Window {
     settings: GraphSettings,
     /// Each period's documents, in all, and pairs here.
@@ -29,7 +31,7 @@ pub struct Window {
     examined: Option<Period>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Count {
     now: u32,
     /// What the graph holds, or 0.
@@ -49,9 +51,28 @@ pub fn pairs(mut keywords: Vec<Key>) -> impl Iterator<Item = Pair> {
 }
 
 impl Window {
-    pub fn new(settings: &GraphSettings) -> Self {
+    /// The window of the `own` pairs among those of the `former` workers' windows, if there were any.
+    pub fn gather(settings: &GraphSettings, former: Vec<Self>, own: impl Fn(&Pair) -> bool) -> Self {
         let (periods, counts, touched, common) = Default::default();
-        Self { settings: settings.clone(), periods, documents: 0, counts, touched, common, examined: None }
+        let mut window =
+            Self { settings: settings.clone(), periods, documents: 0, counts, touched, common, examined: None };
+        for other in former {
+            (window.documents, window.examined) = (other.documents, other.examined);
+            window.periods.resize_with(other.periods.len(), Default::default);
+            for (gathered, (period, documents, pairs)) in window.periods.iter_mut().zip(other.periods) {
+                (gathered.0, gathered.1) = (period, documents);
+                gathered.2.extend(pairs.into_iter().filter(&own));
+            }
+            window.counts.extend(other.counts.into_iter().filter(|(pair, _)| own(pair)));
+            window.touched.extend(other.touched.into_iter().filter(&own));
+            window.common.extend(other.common.into_iter().filter(|&keyword| own(&[keyword; 2])));
+        }
+        window
+    }
+
+    /// The pairs that the graph holds, with their counts there.
+    pub fn reported(&self) -> impl Iterator<Item = (Pair, u32)> {
+        self.counts.iter().filter(|(_, count)| count.reported > 0).map(|(&pair, count)| (pair, count.reported))
     }
 
     /// Takes in a period, and returns the changes to the graph if it is examined then.
@@ -65,14 +86,17 @@ impl Window {
             }
         }
         self.documents += documents;
-        self.periods.push_back((period, documents, pairs));
+        if period != END {
+            self.periods.push_back((period, documents, pairs));
+        }
 
         let slide = self.settings.slide.max(1);
         let due = self.examined.is_none_or(|examined| examined / slide != period / slide);
         if !due || (period == END && unexamined.is_none()) {
             return Vec::new();
         }
-        self.examined = Some(period);
+        // A stream may go on after its end, from saved state.
+        self.examined = self.periods.back().map(|&(last, ..)| last);
         // Documents that came after the last examination keep their whole window, however long the silence since.
         self.expire(unexamined.unwrap_or(period));
         self.report()

@@ -12,8 +12,10 @@ use super::copies::{Copies, Fingerprint, Verdict, fingerprints};
 use super::spam::{Rejection, Screen};
 use super::{Census, Kept};
 use crate::analysis::Analysed;
+use crate::checkpoint::Keeper;
+use crate::clock::Clock;
 use crate::document::Document;
-use crate::periodic::{END, PerPeriod, Period, SHARDS, shard_of};
+use crate::periodic::{END, PerPeriod, Period, shard_of};
 
 /// A document after its one reading.
 pub type Reading = Result<Arc<Analysed>, Rejection>;
@@ -35,17 +37,17 @@ struct Seat {
 /// The first two stages.
 pub trait Sift<'scope> {
     /// Finds each document's words and names, drops spam and repeated rows, and marks copies.
-    fn sift(self, screen: Screen) -> StreamVec<'scope, Period, Arc<Sifted>>;
+    fn sift(self, screen: Screen, clock: Clock, keeper: &Keeper) -> StreamVec<'scope, Period, Arc<Sifted>>;
 }
 
 impl<'scope> Sift<'scope> for StreamVec<'scope, Period, Document> {
-    fn sift(self, mut screen: Screen) -> StreamVec<'scope, Period, Arc<Sifted>> {
+    fn sift(self, mut screen: Screen, clock: Clock, keeper: &Keeper) -> StreamVec<'scope, Period, Arc<Sifted>> {
         let mut seat = Seat { worker: self.scope().index() as u32, number: 0 };
         let readings = self.map(move |document| {
             seat.number += 1;
             (seat, screen.read(document).map(Arc::new))
         });
-        let mut shards: Vec<Copies> = std::iter::repeat_with(Copies::default).take(SHARDS).collect();
+        let shards = keeper.sharded("copies");
         let verdicts = readings
             .clone()
             .flat_map(|(seat, reading): (Seat, Reading)| {
@@ -53,7 +55,11 @@ impl<'scope> Sift<'scope> for StreamVec<'scope, Period, Document> {
                 prints.into_iter().map(move |print| (seat, print))
             })
             .exchange(|(_, print)| shard_of(print.band) as u64)
-            .per_period("Copies", move |_, prints| judge(&mut shards, &prints))
+            .per_period("Copies", move |period, mut prints| {
+                // The tables age by these times, which a late document must not turn back.
+                prints.iter_mut().for_each(|(_, print)| print.time = print.time.max(clock.start_of(period)));
+                judge(&mut shards.borrow_mut(), &prints)
+            })
             .exchange(|(seat, _)| seat.worker.into());
         readings.per_period_with(verdicts, "Sift", |period, readings, verdicts| {
             if period == END { Vec::new() } else { vec![Arc::new(apply(readings, verdicts))] }
@@ -77,8 +83,17 @@ impl<'scope> TakeCensus<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
 
 fn judge(shards: &mut [Copies], prints: &[(Seat, Fingerprint)]) -> Vec<(Seat, Verdict)> {
     let mut order: Vec<_> = prints.iter().collect();
-    order.sort_unstable_by_key(|(_, print)| (shard_of(print.band), print.time, print.identity, print.band));
-    order.into_iter().filter_map(|(seat, print)| Some((*seat, shards[shard_of(print.band)].judge(print)?))).collect()
+    // The seat breaks ties between identical rows, so that the same one is the first under every band.
+    order.sort_unstable_by_key(|(seat, print)| {
+        (shard_of(print.band), print.time, print.identity, print.band, seat.worker, seat.number)
+    });
+    let mut previous = None;
+    let verdicts = order.into_iter().filter_map(|(seat, print)| {
+        // A repeated row leaves the tables alone, just as if it had been dropped before the graph.
+        let again = previous.replace((print.identity, print.band)) == Some((print.identity, print.band));
+        Some((*seat, if again { Verdict::Repeated } else { shards[shard_of(print.band)].judge(print)? }))
+    });
+    verdicts.collect()
 }
 
 fn apply(readings: Vec<(Seat, Reading)>, mut verdicts: Vec<(Seat, Verdict)>) -> Sifted {

@@ -1,16 +1,18 @@
 //! Topic models as an operator. A sample of each model interval trains in the background through the
 //! next interval, and its models serve the one after, so training never delays a period.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use timely::dataflow::StreamVec;
 use timely::dataflow::operators::Exchange;
 use timely::dataflow::operators::vec::Broadcast;
 
 use super::TopicModels;
 use crate::analysis::Analysed;
+use crate::checkpoint::Keeper;
 use crate::key::Key;
 use crate::periodic::{END, PerPeriod, Period};
 use crate::settings::Settings;
@@ -21,7 +23,7 @@ use crate::sift::operator::Sifted;
 const FEWEST_DOCUMENTS: u64 = 200;
 
 /// The documents with the smallest identities: the same sample in any order of arrival.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Sample(BTreeMap<Key, Arc<Analysed>>);
 
 impl Sample {
@@ -46,6 +48,7 @@ pub trait LearnTopics<'scope> {
         census: StreamVec<'scope, Period, Census>,
         first: Arc<TopicModels>,
         settings: &Arc<Settings>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Arc<TopicModels>>;
 }
 
@@ -55,8 +58,8 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         census: StreamVec<'scope, Period, Census>,
         first: Arc<TopicModels>,
         settings: &Arc<Settings>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Arc<TopicModels>> {
-        let leads = self.scope().index() == 0;
         let size = settings.topics.as_ref().map_or(0, |topics| topics.sample_size);
         let interval = settings.clock.periods_in(settings.model_interval);
         // A worker passes on only what makes its own sample, which holds its part of the whole one.
@@ -68,20 +71,19 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             let originals = batches.iter().flat_map(|batch| &batch.kept).filter(|kept| kept.original.is_none());
             originals.filter(|kept| own.offer(&kept.read, size)).map(|kept| kept.read.clone()).collect()
         });
-        let mut trainer = Trainer {
-            settings: settings.clone(),
+        let trainer = keeper.on_first("topics", || Trainer {
             interval: None,
             sample: Sample::default(),
             documents: 0,
             serving: first,
             training: None,
-        };
+        });
+        let settings = settings.clone();
         let models =
             candidates.exchange(|_| 0).per_period_with(census, "LearnTopics", move |period, sampled, census| {
-                if !leads || period == END {
-                    return Vec::new();
-                }
-                let models = trainer.begin(period / interval);
+                let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
+                let mut trainer = trainer.borrow_mut();
+                let models = trainer.begin(period / interval, &settings);
                 sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
                 trainer.documents += census.into_iter().sum::<Census>().originals;
                 Vec::from_iter(models)
@@ -90,28 +92,50 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
     }
 }
 
+/// Models that are being trained. To use or save them is to wait for them.
+struct Training(LazyCell<Arc<TopicModels>, Box<dyn FnOnce() -> Arc<TopicModels>>>);
+
+impl Training {
+    fn start(train: impl FnOnce() -> TopicModels + Send + 'static) -> Self {
+        let job = std::thread::spawn(train);
+        Self(LazyCell::new(Box::new(move || Arc::new(job.join().expect("training does not panic")))))
+    }
+}
+
+impl Serialize for Training {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (*self.0).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Training {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Arc::deserialize(deserializer).map(|models| Self(LazyCell::new(Box::new(move || models))))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 struct Trainer {
-    settings: Arc<Settings>,
     interval: Option<u64>,
     sample: Sample,
     documents: u64,
     serving: Arc<TopicModels>,
-    training: Option<JoinHandle<TopicModels>>,
+    training: Option<Training>,
 }
 
 impl Trainer {
     /// The models that take over, if `interval` is a new one and there are any.
-    fn begin(&mut self, interval: u64) -> Option<Arc<TopicModels>> {
+    fn begin(&mut self, interval: u64, settings: &Settings) -> Option<Arc<TopicModels>> {
         match self.interval.replace(interval) {
             None => Some(self.serving.clone()),
             Some(last) if last == interval || self.documents < FEWEST_DOCUMENTS => None,
             Some(_) => {
-                let trained = self.training.take().map(|job| Arc::new(job.join().expect("training does not panic")));
+                let trained = self.training.take().map(|training| Arc::clone(&training.0));
                 self.serving = trained.clone().unwrap_or_else(|| self.serving.clone());
                 let sample: Vec<_> = std::mem::take(&mut self.sample).0.into_values().collect();
                 let (previous, documents) = (self.serving.clone(), std::mem::take(&mut self.documents));
-                let topics = self.settings.topics.clone()?;
-                self.training = Some(std::thread::spawn(move || previous.rebuild(&sample, documents, &topics)));
+                let topics = settings.topics.clone()?;
+                self.training = Some(Training::start(move || previous.rebuild(&sample, documents, &topics)));
                 trained
             }
         }

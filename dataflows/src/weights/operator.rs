@@ -12,6 +12,7 @@ use super::Weighed;
 use super::rates::Rates;
 use super::vocabulary::{Numbering, TermCount, Vocabulary};
 use super::weigh::{Numbered, Scales, names};
+use crate::checkpoint::Keeper;
 use crate::clock::Pace;
 use crate::periodic::{PerPeriod, Period};
 use crate::settings::Settings;
@@ -43,6 +44,7 @@ pub trait Weigh<'scope> {
         topics: StreamVec<'scope, Period, Arc<TopicModels>>,
         rates: Rates,
         settings: &Arc<Settings>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Arc<Weighed>>;
 }
 
@@ -52,6 +54,7 @@ impl<'scope> Weigh<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         topics: StreamVec<'scope, Period, Arc<TopicModels>>,
         rates: Rates,
         settings: &Arc<Settings>,
+        keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Arc<Weighed>> {
         let mut numbering = Numbering::default();
         let batches = self.map(move |sifted| {
@@ -63,11 +66,13 @@ impl<'scope> Weigh<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             .clone()
             .map(|batch| News::Terms { counts: batch.counts.clone(), documents: batch.sifted.census.originals });
         let settings = settings.clone();
-        let mut weigher = Weigher { pace: Pace::default(), rates, topics: Arc::default(), scales: Scales::default() };
+        let fresh = || Weigher { pace: Pace::default(), rates, topics: Arc::default(), scales: Scales::default() };
+        let weigher = keeper.replicated("weights", fresh);
         batches.per_period_with(
             terms.broadcast().concat(topics.map(News::Topics)),
             "Weigh",
             move |period, batches, news| {
+                let mut weigher = weigher.borrow_mut();
                 weigher.learn(period, &news, &settings);
                 batches.iter().flat_map(|batch| weigher.weigh(batch, &settings)).collect()
             },

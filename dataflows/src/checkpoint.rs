@@ -1,0 +1,178 @@
+//! The state of every stage, cut at one frontier.
+//!
+//! A stage gets its state from its worker's [`Keeper`], which restores it and remembers how to save it. The
+//! first worker holds the input at a period until all earlier ones are through, so that every worker saves the
+//! same moment. Nothing that is saved depends on the number of workers that will restore it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use timely::dataflow::operators::vec::{Broadcast, Map};
+use timely::dataflow::operators::{Exchange, Inspect, Probe};
+use timely::dataflow::{InputHandleVec, ProbeHandle};
+use timely::worker::Worker;
+
+use crate::periodic::SHARDS;
+use crate::shared;
+
+/// Begins the names of the parts that only the first worker restores.
+const FIRST: &str = "first/";
+
+/// The saved state of a graph, in named parts. Empty for a graph that has seen nothing.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Snapshot(pub BTreeMap<String, Vec<u8>>);
+
+impl Snapshot {
+    /// The parts that other processes than the first need.
+    pub fn for_peers(&self) -> Self {
+        let needed = self.0.iter().filter(|(name, _)| !name.starts_with(FIRST));
+        Self(needed.map(|(name, bytes)| (name.clone(), bytes.clone())).collect())
+    }
+}
+
+/// Where a run starts.
+#[derive(Clone)]
+pub struct Resume {
+    pub snapshot: Arc<Snapshot>,
+    /// Ends the process, given the name of a part that cannot be read. The other workers would wait for ever.
+    pub refuse: fn(&str) -> !,
+}
+
+/// The state of a stage, which the keeper reads between periods.
+pub type State<T> = Rc<RefCell<T>>;
+
+type Part = (String, Vec<u8>);
+type Saver = Box<dyn Fn() -> Vec<Part>>;
+
+/// Restores and saves one worker's state.
+pub struct Keeper {
+    worker: usize,
+    workers: usize,
+    resume: Option<Resume>,
+    savers: RefCell<Vec<Saver>>,
+    halted: Rc<Cell<bool>>,
+}
+
+impl Keeper {
+    /// For the graph that `worker` is about to build.
+    pub fn new(worker: &Worker, resume: Option<Resume>) -> Self {
+        let resume = resume.filter(|resume| !resume.snapshot.0.is_empty());
+        Self {
+            worker: worker.index(),
+            workers: worker.peers(),
+            resume,
+            savers: Default::default(),
+            halted: Rc::default(),
+        }
+    }
+
+    /// Whether `shard` is on this worker, when records are exchanged by their shard.
+    pub fn owns(&self, shard: usize) -> bool {
+        shard % self.workers == self.worker
+    }
+
+    /// Is set on the first worker when the run stops short, so that the end of the input is not the end of events.
+    pub fn halted(&self) -> Rc<Cell<bool>> {
+        self.halted.clone()
+    }
+
+    /// State that is the same on every worker.
+    pub fn replicated<T>(&self, name: &str, fresh: impl FnOnce() -> T) -> State<T>
+    where
+        T: Serialize + DeserializeOwned + 'static,
+    {
+        let state = Rc::new(RefCell::new(self.restore(name).unwrap_or_else(fresh)));
+        if self.worker == 0 {
+            self.save_whole(name.into(), &state);
+        }
+        state
+    }
+
+    /// State that only the first worker has.
+    pub fn on_first<T>(&self, name: &str, fresh: impl FnOnce() -> T) -> Option<State<T>>
+    where
+        T: Serialize + DeserializeOwned + 'static,
+    {
+        (self.worker == 0).then(|| self.replicated(&format!("{FIRST}{name}"), fresh))
+    }
+
+    /// All [`SHARDS`] shards of keyed state. Those of other workers stay empty.
+    pub fn sharded<T>(&self, name: &'static str) -> State<Vec<T>>
+    where
+        T: Default + Serialize + DeserializeOwned + 'static,
+    {
+        let named = move |shard: usize| format!("{name}/{shard}");
+        let shards = (0..SHARDS).map(|shard| self.owns(shard).then(|| self.restore(&named(shard))).flatten());
+        let state: State<Vec<T>> = Rc::new(RefCell::new(shards.map(Option::unwrap_or_default).collect()));
+        let (shards, own) = (state.clone(), (self.worker..SHARDS).step_by(self.workers));
+        let save = move || own.clone().map(|shard| (named(shard), encode(&shards.borrow()[shard]))).collect();
+        self.savers.borrow_mut().push(Box::new(save));
+        state
+    }
+
+    /// State that each worker saves whole. `gather` makes this worker's from what all the former ones saved.
+    pub fn scattered<T>(&self, name: &str, gather: impl FnOnce(Vec<T>) -> T) -> State<T>
+    where
+        T: Serialize + DeserializeOwned + 'static,
+    {
+        let named = |worker: usize| format!("{name}/{worker}");
+        let saved = |name: &String| self.resume.as_ref().is_some_and(|resume| resume.snapshot.0.contains_key(name));
+        let former = (0..).map(named).take_while(saved).filter_map(|name| self.restore(&name));
+        let state = Rc::new(RefCell::new(gather(former.collect())));
+        self.save_whole(named(self.worker), &state);
+        state
+    }
+
+    fn save_whole<T: Serialize + 'static>(&self, name: String, state: &State<T>) {
+        let state = state.clone();
+        self.savers.borrow_mut().push(Box::new(move || vec![(name.clone(), encode(&*state.borrow()))]));
+    }
+
+    fn restore<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let Resume { snapshot, refuse } = self.resume.as_ref()?;
+        match snapshot.0.get(name).map(|bytes| shared::within(|| postcard::take_from_bytes(bytes))) {
+            Some(Ok((state, []))) => Some(state),
+            _ => refuse(name),
+        }
+    }
+
+    /// Once the graph is built: lets the old snapshot go, and builds the dataflow that collects new ones.
+    pub(crate) fn into_collector(self, worker: &mut Worker) -> Option<Collector> {
+        let (savers, parts) = (self.savers.into_inner(), State::<Snapshot>::default());
+        let (mut requests, probe, collected) = (InputHandleVec::new(), ProbeHandle::new(), parts.clone());
+        worker.dataflow(|scope| {
+            let saved = requests.to_stream(scope).broadcast().flat_map(move |()| {
+                savers.iter().flat_map(|save| save()).map(|part| RefCell::new(Some(part))).collect::<Vec<_>>()
+            });
+            // The cell lets a part, which may be hundreds of megabytes, move rather than be copied.
+            saved.exchange(|_| 0).inspect(move |part| collected.borrow_mut().0.extend(part.take())).probe_with(&probe);
+        });
+        (self.worker == 0).then_some(Collector { requests, probe, parts })
+    }
+}
+
+fn encode(state: &impl Serialize) -> Vec<u8> {
+    shared::within(|| postcard::to_stdvec(state)).expect("all state can be written")
+}
+
+/// Asks every worker for its state, from the first.
+pub(crate) struct Collector {
+    requests: InputHandleVec<u64, ()>,
+    probe: ProbeHandle<u64>,
+    parts: State<Snapshot>,
+}
+
+impl Collector {
+    /// No period may close meanwhile.
+    pub fn collect(&mut self, worker: &mut Worker) -> Snapshot {
+        let round = *self.requests.time();
+        self.requests.send(());
+        self.requests.advance_to(round + 1);
+        worker.step_or_park_while(None, || self.probe.less_equal(&round));
+        self.parts.take()
+    }
+}

@@ -1,0 +1,88 @@
+//! Each worker's loop: from the feed to the graph, as fast as the graph takes it.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use timely::dataflow::{InputHandleVec, ProbeHandle};
+use timely::worker::Worker;
+
+use crate::backlog::Backlog;
+use crate::checkpoint::Collector;
+use crate::document::Document;
+use crate::periodic::Period;
+use crate::run::{Cue, Feed, Sink};
+
+/// Both ends of one worker's graph.
+#[derive(Default)]
+pub struct Inputs {
+    pub documents: InputHandleVec<Period, Document>,
+    pub ticks: InputHandleVec<Period, ()>,
+    pub probe: ProbeHandle<Period>,
+    /// Documents wait here until no earlier one can come, since the input has one period at a time.
+    early: BTreeMap<Period, Vec<Document>>,
+}
+
+impl Inputs {
+    fn send_through(&mut self, last: Period) {
+        while let Some(due) = self.early.first_entry().filter(|due| *due.key() <= last) {
+            let (period, mut documents) = due.remove_entry();
+            self.documents.advance_to(period);
+            self.documents.send_batch(&mut documents);
+        }
+    }
+
+    fn advance_to(&mut self, period: Period) {
+        self.send_through(period);
+        self.documents.advance_to(period);
+        self.ticks.advance_to(period);
+    }
+}
+
+/// What the first worker needs to follow cues.
+pub struct Saving<'a> {
+    pub collector: Collector,
+    pub halted: Rc<Cell<bool>>,
+    pub sink: &'a Mutex<dyn Sink>,
+}
+
+impl Saving<'_> {
+    fn follow(&mut self, worker: &mut Worker, inputs: &mut Inputs, period: Period, cue: Cue) {
+        inputs.advance_to(period);
+        if cue == Cue::Tick {
+            return inputs.ticks.send(());
+        }
+        worker.step_or_park_while(None, || inputs.probe.less_than(&period));
+        let snapshot = self.collector.collect(worker);
+        self.sink.lock().expect("only this worker locks it").save(period, snapshot);
+        self.halted.set(cue == Cue::Halt);
+    }
+}
+
+/// Moves documents from `feed` to the graph until the feed ends. All workers add to `taken`.
+pub fn pump(worker: &mut Worker, mut inputs: Inputs, mut saving: Option<Saving>, feed: &dyn Feed, taken: &AtomicU64) {
+    feed.wake(std::thread::current());
+    let mut backlog = Backlog::new(worker.index() == 0 && worker.peers() > 1);
+    loop {
+        let floor = feed.floor();
+        if let Some(saving) = &mut saving
+            && let Some((period, cue)) = feed.cue(floor.unwrap_or(Period::MAX))
+        {
+            saving.follow(worker, &mut inputs, period, cue);
+            continue;
+        }
+        let Some(floor) = floor else { return inputs.send_through(Period::MAX) };
+        inputs.advance_to(floor);
+        backlog.update(floor, taken.load(Ordering::Relaxed), |period| !inputs.probe.less_equal(&period));
+        let batch = if backlog.has_room() { feed.take() } else { Vec::new() };
+        taken.fetch_add(batch.len() as u64, Ordering::Relaxed);
+        if batch.is_empty() && feed.floor() == Some(floor) {
+            worker.step_or_park(None);
+        } else {
+            batch.into_iter().for_each(|(period, document)| inputs.early.entry(period).or_default().push(document));
+            worker.step();
+        }
+    }
+}
