@@ -1,6 +1,7 @@
 //! The `groundswell` command: it reads, runs the engine's graph, and writes. It holds no analysis.
 
 mod archive;
+mod cluster;
 mod commands;
 mod input;
 mod invented;
@@ -8,10 +9,12 @@ mod live;
 mod names_file;
 mod options;
 mod output;
+mod state;
 mod topics_file;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use clap::Parser;
 
@@ -29,6 +32,10 @@ struct Cli {
 fn main() -> ExitCode {
     // The other workers would wait for ever for one that has panicked.
     std::panic::set_hook(Box::new(|panic| {
+        // This is how timely says that a connection has broken.
+        if panic.payload_as_str().is_some_and(|message| message.starts_with("timely communication error")) {
+            exit_with(&anyhow::anyhow!("another process of this run has gone. {}", cluster::ADVICE));
+        }
         output::say(format_args!("groundswell: internal error, please report it: {panic}"));
         std::process::exit(70);
     }));
@@ -43,6 +50,9 @@ fn exit_with(error: &anyhow::Error) -> ! {
     let closed = |cause: &(dyn std::error::Error + 'static)| {
         cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
     };
+    // Several threads may notice one failure, and the first speaks for all.
+    static ENDING: Mutex<()> = Mutex::new(());
+    let _alone = ENDING.lock();
     if error.chain().any(closed) {
         std::process::exit(0);
     }

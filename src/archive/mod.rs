@@ -5,19 +5,26 @@ mod period;
 mod sample;
 mod spool;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use groundswell_dataflows::clock::Clock;
 use groundswell_dataflows::document::{Document, Time};
+use groundswell_dataflows::key::Key;
 use groundswell_dataflows::periodic::Period;
 use groundswell_dataflows::run::Feed;
 use indicatif::ProgressBar;
 
 use self::sample::Sample;
 use self::spool::{Block, Run, Spool};
+use crate::cluster::Cluster;
 use crate::input::{Input, Tally};
+use crate::live::source::is_stream;
+
+/// An archive past this many bytes goes to a temporary file.
+const MEMORY_BYTES: usize = 256 << 20;
 
 /// All the documents of an input.
 pub struct Archive {
@@ -26,13 +33,42 @@ pub struct Archive {
     blocks: Vec<Block>,
     /// The same documents in any order of rows, by identity.
     pub sample: Vec<Document>,
+    /// The least identity that did not fit in the sample.
+    ceiling: Option<Key>,
     pub tally: Tally,
 }
 
 impl Archive {
     /// Reads `input` on this many `threads`.
     pub fn read(input: &Input, threads: usize, progress: &ProgressBar) -> Result<Self> {
-        let spool = Spool::default();
+        Self::read_within(MEMORY_BYTES, input, threads, progress)
+    }
+
+    /// Reads this process's share of `input`. The sample and the counts of rows are those of the whole.
+    pub fn read_share(input: &Input, cluster: &Cluster, threads: usize, progress: &ProgressBar) -> Result<Self> {
+        if cluster.size() == 1 {
+            return Self::read(input, threads, progress);
+        }
+        let share = Some((cluster.process, cluster.size()));
+        let mut archive = match (input.files.iter().any(|path| is_stream(path)), cluster.process) {
+            (false, _) => Self::read(&Input { share, ..input.clone() }, threads, progress)?,
+            (true, 0) => Self::read(input, threads, progress)?,
+            (true, _) => Self::read(&Input { files: Vec::new(), ..input.clone() }, threads, progress)?,
+        };
+        let mut sample = Sample::of(std::mem::take(&mut archive.sample), archive.ceiling);
+        for (other, documents, bad) in
+            cluster.swap::<(Sample, u64, u64)>(&(&sample, archive.tally.documents, archive.tally.bad))?
+        {
+            sample.merge(other);
+            archive.tally.documents += documents;
+            archive.tally.bad += bad;
+        }
+        Ok(Self { sample: sample.into_documents(), ..archive })
+    }
+
+    /// Reads `input`, and keeps no more than `memory_bytes` of it in memory.
+    pub fn read_within(memory_bytes: usize, input: &Input, threads: usize, progress: &ProgressBar) -> Result<Self> {
+        let spool = Spool::new(memory_bytes);
         let mut parts: Vec<(Run, Sample)> = std::iter::repeat_with(Default::default).take(threads).collect();
         let keep = |(run, sample): &mut (Run, Sample), documents: Vec<Document>| {
             for document in documents {
@@ -48,12 +84,34 @@ impl Archive {
             sample.merge(part);
         }
         blocks.sort_by_key(|block| block.first);
-        Ok(Self { spool, blocks, sample: sample.into_documents(), tally })
+        Ok(Self { spool, blocks, ceiling: sample.ceiling, sample: sample.into_documents(), tally })
     }
 
     /// The length of period that suits it.
     pub fn period(&self) -> Time {
         period::choose(self.sample.iter().map(|document| document.time).collect(), self.tally.documents)
+    }
+
+    /// Its documents one by one, in order of time.
+    pub fn in_order(self) -> impl Iterator<Item = Result<Document>> {
+        let (spool, mut blocks) = (self.spool, self.blocks.into_iter().enumerate().peekable());
+        // The rest of each block that has begun, by the time of its next document.
+        let mut begun = BTreeMap::<(Time, usize), std::vec::IntoIter<Document>>::new();
+        std::iter::from_fn(move || {
+            let earliest = begun.first_key_value().map_or(Time::MAX, |(&(time, _), _)| time);
+            let (number, mut rest) = match blocks.next_if(|(_, block)| block.first < earliest) {
+                Some((number, block)) => match spool.take(&block) {
+                    Ok(documents) => (number, documents.into_iter()),
+                    Err(error) => return Some(Err(error)),
+                },
+                None => begun.pop_first().map(|((_, number), rest)| (number, rest))?,
+            };
+            let document = rest.next();
+            if let Some(next) = rest.as_slice().first() {
+                begun.insert((next.time, number), rest);
+            }
+            document.map(Ok)
+        })
     }
 
     /// Its documents for the graph.

@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 
 use groundswell_dataflows::document::Document;
 use groundswell_dataflows::key::Key;
+use serde::{Deserialize, Serialize};
 
 /// The bytes of text in a sample, each document counting [`OVERHEAD`] more.
 const BUDGET: usize = 6 << 20;
 const OVERHEAD: usize = 250;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Sample {
     documents: BTreeMap<Key, Document>,
     bytes: usize,
     /// The least identity that did not fit. None above it can.
-    ceiling: Option<Key>,
+    pub ceiling: Option<Key>,
 }
 
 fn cost(document: &Document) -> usize {
@@ -23,6 +24,13 @@ fn cost(document: &Document) -> usize {
 }
 
 impl Sample {
+    /// The sample that had these `documents` and this `ceiling`.
+    pub fn of(documents: Vec<Document>, ceiling: Option<Key>) -> Self {
+        let mut sample = Self { ceiling, ..Self::default() };
+        documents.into_iter().for_each(|document| sample.offer(document));
+        sample
+    }
+
     pub fn offer(&mut self, document: Document) {
         self.insert(document.identity(), document);
     }

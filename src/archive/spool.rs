@@ -9,8 +9,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result};
 use groundswell_dataflows::document::{Document, Time};
 
-/// Blocks past this many bytes go to the file.
-const MEMORY_BYTES: usize = 256 << 20;
 /// Documents are sorted in runs of this size. Of a shuffled archive, about `BLOCK_BYTES / RUN_BYTES`
 /// is in memory at once, waiting for its period.
 const RUN_BYTES: usize = 16 << 20;
@@ -28,8 +26,9 @@ enum Place {
 }
 
 /// Where blocks are kept.
-#[derive(Default)]
 pub struct Spool {
+    /// Blocks past this many bytes go to the file.
+    memory_bytes: usize,
     stored: AtomicUsize,
     file: Mutex<Option<File>>,
 }
@@ -39,8 +38,12 @@ fn spill_failed() -> String {
 }
 
 impl Spool {
+    pub fn new(memory_bytes: usize) -> Self {
+        Self { memory_bytes, stored: AtomicUsize::new(0), file: Mutex::new(None) }
+    }
+
     fn keep(&self, bytes: &[u8]) -> Result<Place> {
-        if self.stored.fetch_add(bytes.len(), Ordering::Relaxed) < MEMORY_BYTES {
+        if self.stored.fetch_add(bytes.len(), Ordering::Relaxed) < self.memory_bytes {
             return Ok(Place::Memory(Mutex::new(bytes.to_vec())));
         }
         let mut file = self.file.lock().expect("a panic ends the process");
@@ -108,5 +111,29 @@ impl Run {
         }
         self.bytes.clear();
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::archive::Archive;
+
+    #[test]
+    fn shuffled_rows_that_spill_to_the_file_come_back_in_order() {
+        let document = |time| Document { time, text: format!("{time:0200}"), ..Document::default() };
+        let (expected, spool): (Vec<_>, _) = ((0..3000).map(document).collect(), Spool::new(2 * BLOCK_BYTES));
+        let (mut shuffled, mut blocks) = (expected.clone(), Vec::new());
+        fastrand::Rng::with_seed(1).shuffle(&mut shuffled);
+        for part in shuffled.chunks(1100) {
+            let mut run = Run::default();
+            part.iter().for_each(|document| run.push(document, &spool).unwrap());
+            blocks.extend(run.finish(&spool).unwrap());
+        }
+        let spilled = blocks.iter().filter(|block| matches!(block.place, Place::File { .. })).count();
+        assert!(0 < spilled && spilled < blocks.len());
+        blocks.sort_by_key(|block| block.first);
+        let archive = Archive { spool, blocks, sample: Vec::new(), ceiling: None, tally: Default::default() };
+        assert!(archive.in_order().collect::<Result<Vec<_>>>().unwrap() == expected);
     }
 }

@@ -3,7 +3,9 @@
 mod demo;
 mod detect;
 mod entities;
+mod events;
 mod read;
+mod replay;
 mod topics;
 mod watch;
 
@@ -14,6 +16,8 @@ use anyhow::Result;
 pub enum Command {
     Detect(detect::Detect),
     Watch(watch::Watch),
+    Events(events::Events),
+    Replay(replay::Replay),
     Read(read::Read),
     Entities(entities::Entities),
     Topics(topics::Topics),
@@ -25,6 +29,8 @@ impl Command {
         match self {
             Self::Detect(command) => command.run(),
             Self::Watch(command) => command.run(),
+            Self::Events(command) => command.run(),
+            Self::Replay(command) => command.run(),
             Self::Read(command) => command.run(),
             Self::Entities(command) => command.run(),
             Self::Topics(command) => command.run(),

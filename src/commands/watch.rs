@@ -1,97 +1,164 @@
 //! `groundswell watch`.
 
-use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
-use groundswell_dataflows::chronicle::{Change, Report, Wanted};
+use anyhow::{Result, anyhow};
+use groundswell_dataflows::checkpoint::{Resume, Snapshot};
 use groundswell_dataflows::document::Time;
-use groundswell_dataflows::run::{Job, Sink};
-use groundswell_dataflows::sift::Census;
-use groundswell_dataflows::warm::Prior;
-use indicatif::ProgressBar;
+use groundswell_dataflows::run::Ties;
+use groundswell_dataflows::settings::Settings;
 
+use crate::cluster::{Cluster, ClusterOptions};
 use crate::input::Input;
-use crate::live::Arrivals;
+use crate::live::changes::{Changes, Observer};
+use crate::live::gate::{Gate, Intake};
+use crate::live::queue::Queue;
+use crate::live::session::{self, Keeping, Session};
+use crate::live::source::SourceOptions;
+use crate::live::{self, stop};
 use crate::options::{MethodOptions, span};
-use crate::output::json::EventLine;
-use crate::output::{count, say, stdout, summary};
+use crate::output::{count, say, summary};
+use crate::state::Store;
+use crate::state::choices::Choices;
 
 /// Follow a stream, and print each change to an event as periods close
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tail -f posts.jsonl | groundswell watch")]
+#[command(after_help = "Examples:\n  collector | groundswell watch\n  \
+    groundswell watch --follow posts.jsonl --state monitor")]
 pub struct Watch {
     /// How long a period waits for documents that arrive out of order
     #[arg(long, value_name = "SPAN", value_parser = span, default_value = "10m")]
     lateness: Time,
+
+    /// Keep the events and all that has been learned in this folder, and go on from there
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+
+    /// At the end of the input, close every period and end every event, as a run without --state does
+    #[arg(long)]
+    finish: bool,
+
+    /// Delete stored events that ended this long before the stream's time [default: keep all]
+    #[arg(long, value_name = "SPAN", value_parser = span, requires = "state")]
+    retain: Option<Time>,
+
+    /// Replace the journal by a snapshot after this many documents [default: by their sizes]
+    #[arg(long, value_name = "DOCUMENTS", requires = "state", hide_short_help = true)]
+    snapshot_every: Option<u64>,
+
+    #[command(flatten)]
+    source: SourceOptions,
 
     #[command(flatten)]
     input: Input,
 
     #[command(flatten)]
     method: MethodOptions,
-}
 
-#[derive(Default)]
-struct Changes {
-    sequence: u64,
-    events: usize,
-    census: Census,
-}
-
-impl Changes {
-    fn print(&mut self, reports: Vec<Report>) -> Result<()> {
-        let mut out = stdout();
-        for report in reports {
-            match report {
-                Report::Event(change, record) => {
-                    self.sequence += 1;
-                    self.events += usize::from(change == Change::New);
-                    self.events -= usize::from(matches!(change, Change::Merged(_)));
-                    EventLine::changed(&record, change, self.sequence).write(&mut out)?;
-                }
-                Report::Closed(census) => self.census += census,
-                Report::Assigned { .. } | Report::Reassigned { .. } => {}
-            }
-        }
-        Ok(out.flush()?)
-    }
-}
-
-impl Sink for Changes {
-    fn receive(&mut self, _: u64, reports: Vec<Report>) {
-        self.print(reports).unwrap_or_else(|error| crate::exit_with(&error));
-    }
+    #[command(flatten)]
+    cluster: ClusterOptions,
 }
 
 impl Watch {
     pub fn run(self) -> Result<()> {
         let (began, settings) = (Instant::now(), Arc::new(self.method.settings()?));
-        let (workers, prior) = (self.method.workers.start(), Prior::learn(Vec::new(), &settings));
-        let arrivals = Arc::new(Arrivals::new(settings.clock, self.lateness));
-        let job =
-            Job { settings: settings.clone(), prior, wanted: Wanted { changes: true, assignments: false }, workers };
-        let feed = arrivals.clone();
-        let graph = std::thread::spawn(move || job.run(feed, Changes::default()));
-        let tally = self.input.read(
-            &mut [()],
-            &ProgressBar::hidden(),
-            |(), batch| Ok(batch),
-            |batch| {
-                arrivals.push(batch);
-                Ok(())
-            },
-        );
-        let late = arrivals.end();
-        let changes = graph.join().expect("a panic ends the process")?;
-        say(summary::run(&tally?.summary(), &changes.census, changes.events, &settings, began));
-        if late > 0 {
-            say(format_args!(
-                "{} came late and counted in a later period; --lateness waits longer",
-                count(late, "document")
-            ));
+        stop::on_signals()?;
+        let choices = || {
+            let mut choices = Choices::of(&settings)?;
+            choices.add("the command", "watch");
+            choices.add("--lateness", summary::span(self.lateness));
+            Ok(choices)
+        };
+        let cluster = self.cluster.join(choices, self.method.workers.start())?;
+        if cluster.process > 0 {
+            return assist(&settings, cluster);
         }
+        // Whatever wants to see each period's changes and counters goes here.
+        let observers: Vec<Observer> = Vec::new();
+        self.lead(&settings, cluster, observers, began)
+    }
+
+    /// The first process reads the source, keeps the state and writes the changes.
+    fn lead(
+        self,
+        settings: &Arc<Settings>,
+        mut cluster: Cluster,
+        observers: Vec<Observer>,
+        began: Instant,
+    ) -> Result<()> {
+        let source = self.source.source(self.input, cluster.workers)?;
+        let store = self.state.map(|folder| Store::open(&folder, settings)).transpose()?.map(Arc::new);
+        let queue = Arc::new(Queue::default());
+        let mut changes = Changes::new(settings.clock, queue.clone(), Box::new(std::io::stdout()));
+        changes.observers = observers;
+        let (mut standing, mut snapshot) = Default::default();
+        if let Some(store) = &store {
+            finish_last_run(store, settings, cluster.workers)?;
+            (standing, snapshot) = (store.standing()?, store.snapshot()?);
+            changes.keep_in(store.clone())?;
+        }
+        if cluster.size() > 1 {
+            cluster.swap::<Snapshot>(&snapshot.for_peers())?;
+        }
+        let graph = live::start(settings, cluster.workers, queue.clone(), changes, ties(snapshot, &mut cluster));
+        let keeping = Keeping { finish: self.finish, retain: self.retain, snapshot_every: self.snapshot_every };
+        let gate = Gate::new(settings.clock, self.lateness, standing);
+        let (read, intake) = Session::new(gate, queue, store.clone(), keeping).run(source)?;
+        let mut counters = graph().counters;
+        cluster.leave();
+        counters.census.repeated += intake.repeated;
+        let events = store.map_or(Ok(counters.events), |store| store.count_events())?;
+        say(summary::run(&read?, &counters.census, events.max(0) as usize, settings, began));
+        report(intake);
         Ok(())
+    }
+}
+
+/// Any other process works on the documents that the first deals out.
+fn assist(settings: &Arc<Settings>, mut cluster: Cluster) -> Result<()> {
+    let snapshot = cluster.swap(&Snapshot::default())?.swap_remove(0);
+    let queue = Arc::new(Queue::default());
+    queue.end();
+    live::start(settings, cluster.workers, queue, Vec::new(), ties(snapshot, &mut cluster))();
+    cluster.leave();
+    Ok(())
+}
+
+/// A run that was cut short while it ended the stream may have written some of that end, so the rest must follow.
+fn finish_last_run(store: &Arc<Store>, settings: &Arc<Settings>, workers: usize) -> Result<()> {
+    if store.is_finishing()? {
+        let queue = Arc::new(Queue::default());
+        let mut changes = Changes::new(settings.clock, queue.clone(), Box::new(std::io::stdout()));
+        changes.keep_in(store.clone())?;
+        let ties = ties(store.snapshot()?, &mut Cluster::default());
+        let graph = live::start(settings, workers, queue.clone(), changes, ties);
+        session::recover(store, &queue)?;
+        session::conclude(&queue);
+        graph();
+    }
+    Ok(())
+}
+
+fn ties(snapshot: Snapshot, cluster: &mut Cluster) -> Ties {
+    fn refuse(part: &str) -> ! {
+        crate::exit_with(&anyhow!(
+            "the saved state is damaged: its part `{part}` cannot be read. `groundswell events` still lists its \
+             events; to go on, restore a backup or use a new folder"
+        ))
+    }
+    let resume = Some(Resume { snapshot: Arc::new(snapshot), refuse });
+    Ties { resume, peers: cluster.take_sockets(), deals: cluster.size() > 1 }
+}
+
+fn report(intake: Intake) {
+    let remarks = [
+        (intake.late, "came late and counted in a later period; --lateness waits longer"),
+        (intake.misdated, "had a date more than 30 days from the stream's, and counted as of arrival"),
+        (intake.expired, "dropped as older than --retain, which leaves no record of what was counted then"),
+    ];
+    for (number, remark) in remarks.into_iter().filter(|&(number, _)| number > 0) {
+        say(format_args!("{} {remark}", count(number, "document")));
     }
 }

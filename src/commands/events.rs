@@ -1,0 +1,30 @@
+//! `groundswell events`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::output::listing::Listing;
+use crate::output::{count, say};
+use crate::state;
+
+/// List the events that `watch --state` has stored, best first, also while it runs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  groundswell events --state monitor --top 10")]
+pub struct Events {
+    /// The state folder
+    #[arg(long, value_name = "DIR")]
+    state: PathBuf,
+
+    #[command(flatten)]
+    listing: Listing,
+}
+
+impl Events {
+    pub fn run(self) -> Result<()> {
+        let records = state::events::read(&self.state)?;
+        self.listing.print(&records)?;
+        say(format_args!("{} holds {}", self.state.display(), count(records.len() as u64, "event")));
+        Ok(())
+    }
+}
