@@ -52,7 +52,7 @@ pub struct Detect {
 impl Detect {
     pub fn run(self) -> Result<()> {
         let began = Instant::now();
-        let (mut settings, workers) = (self.method.settings()?, self.method.workers.start());
+        let (mut settings, workers) = (super::settings(&self.method, &self.input)?, self.method.workers.start());
         if let Some(path) = &self.assignments {
             ensure!(!self.input.includes(path)?, "{} is an input; write the assignments elsewhere", path.display());
         }
@@ -81,13 +81,12 @@ impl Detect {
 
     /// What the processes of one run must agree on.
     fn choices(&self, settings: &Settings) -> Result<Choices> {
-        let (mut choices, input) = (Choices::of(settings)?, &self.input);
+        let (mut choices, input) = (Choices::of(settings, &self.input)?, &self.input);
         choices.add("the command", "detect");
         choices.add("--causal", self.causal);
         choices.add("whether --period is given", self.method.period.is_some());
         let fields = [&input.time_field, &input.text_field, &input.title_field, &input.id_field, &input.source_field];
-        let dates =
-            (input.date_order.map(|order| order as u8), input.timezone().to_offset(jiff::Timestamp::UNIX_EPOCH));
+        let dates = input.date_order.map(|order| order as u8);
         let reading = (fields, &input.url_field, &input.entities_field, dates, input.encoding);
         choices.add("the way to read the input", format!("{reading:?}"));
         let entries = input.files.iter().flat_map(|path| WalkDir::new(path).follow_links(true)).flatten();

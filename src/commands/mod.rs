@@ -10,6 +10,10 @@ mod topics;
 mod watch;
 
 use anyhow::Result;
+use groundswell_dataflows::settings::Settings;
+
+use crate::input::Input;
+use crate::options::MethodOptions;
 
 /// What to do.
 #[derive(clap::Subcommand)]
@@ -37,4 +41,11 @@ impl Command {
             Self::Demo(command) => command.run(),
         }
     }
+}
+
+/// The settings of `method`, with days that begin in the time zone of `input`.
+fn settings(method: &MethodOptions, input: &Input) -> Result<Settings> {
+    let mut settings = method.settings()?;
+    settings.clock.zone = input.zone();
+    Ok(settings)
 }

@@ -63,10 +63,10 @@ pub struct Watch {
 
 impl Watch {
     pub fn run(self) -> Result<()> {
-        let (began, settings) = (Instant::now(), Arc::new(self.method.settings()?));
+        let (began, settings) = (Instant::now(), Arc::new(super::settings(&self.method, &self.input)?));
         stop::on_signals()?;
         let choices = || {
-            let mut choices = Choices::of(&settings)?;
+            let mut choices = Choices::of(&settings, &self.input)?;
             choices.add("the command", "watch");
             choices.add("--lateness", summary::span(self.lateness));
             Ok(choices)
@@ -88,8 +88,9 @@ impl Watch {
         observers: Vec<Observer>,
         began: Instant,
     ) -> Result<()> {
+        let choices = Choices::of(settings, &self.input)?;
         let source = self.source.source(self.input, cluster.workers)?;
-        let store = self.state.map(|folder| Store::open(&folder, settings)).transpose()?.map(Arc::new);
+        let store = self.state.map(|folder| Store::open(&folder, &choices)).transpose()?.map(Arc::new);
         let queue = Arc::new(Queue::default());
         let mut changes = Changes::new(settings.clock, queue.clone(), Box::new(std::io::stdout()));
         changes.observers = observers;

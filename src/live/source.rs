@@ -42,8 +42,11 @@ pub struct SourceOptions {
 pub struct Source {
     /// Its silence means that time is passing, which that of a file on disk does not.
     pub is_live: bool,
-    read: Box<dyn FnOnce(&Outlet) -> Result<String> + Send>,
+    read: Reading,
 }
+
+/// Sends all the documents, and returns the summary.
+type Reading = Box<dyn FnOnce(&Outlet) -> Result<String> + Send>;
 
 /// What a source has to say.
 pub enum News {

@@ -7,9 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use groundswell_dataflows::key::key_of;
 use groundswell_dataflows::settings::Settings;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::input::Input;
 use crate::output::summary::span;
 
 /// A longer value, such as a list of names, is known by its hash.
@@ -19,9 +21,14 @@ const LONGEST_VALUE: usize = 60;
 pub struct Choices(BTreeMap<String, String>);
 
 impl Choices {
-    pub fn of(settings: &Settings) -> Result<Self> {
+    pub fn of(settings: &Settings, input: &Input) -> Result<Self> {
         let (mut choices, length) = (Self::default(), settings.clock.length);
-        choices.compare("", &serde_json::to_value(settings)?, &serde_json::to_value(Settings::new(length))?);
+        // A zone is known by its name, since its rules change with the system's tables.
+        let (usual, zone) = (Settings::new(length), input.timezone());
+        let chosen = Settings { clock: usual.clock, ..settings.clone() };
+        choices.compare("", &serde_json::to_value(chosen)?, &serde_json::to_value(usual)?);
+        let offset = zone.to_offset(Timestamp::UNIX_EPOCH).to_string();
+        choices.add("--timezone", zone.iana_name().unwrap_or(&offset));
         choices.add("--period", span(length));
         Ok(choices)
     }

@@ -15,7 +15,6 @@ use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Context, Result, ensure};
 use groundswell_dataflows::document::Time;
-use groundswell_dataflows::settings::Settings;
 use rusqlite::{Connection, OptionalExtension, Transaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -44,14 +43,13 @@ pub struct Ledger<'a> {
 }
 
 impl Store {
-    /// Opens or creates the store in `folder`, which must have been made with the same `settings`.
-    pub fn open(folder: &Path, settings: &Settings) -> Result<Self> {
-        let choices = Choices::of(settings)?;
-        let (connection, lock) = database::open_to_write(folder, |fresh| set(fresh, "options", &choices))?;
+    /// Opens or creates the store in `folder`, which must have been made with the same `choices`.
+    pub fn open(folder: &Path, choices: &Choices) -> Result<Self> {
+        let (connection, lock) = database::open_to_write(folder, |fresh| set(fresh, "options", choices))?;
         let (pending, snapshot_bytes, journal_bytes) = Default::default();
         let connection = Mutex::new(connection);
         let store = Self { folder: folder.into(), connection, pending, snapshot_bytes, journal_bytes, _lock: lock };
-        let differences = store.read(|connection| get::<Choices>(connection, "options"))?.differences(&choices);
+        let differences = store.read(|connection| get::<Choices>(connection, "options"))?.differences(choices);
         ensure!(
             differences.is_empty(),
             "{} was made with other options: {differences}\nGive the same ones, or use a new folder.",
