@@ -4,7 +4,8 @@
 //! All work that needs no other document has been done before it, on every worker.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,7 @@ use crate::document::Time;
 use crate::events::{Event, Slot, Tracker};
 use crate::key::{Key, KeySet};
 use crate::keygraph::Community;
+use crate::lull::Lull;
 use crate::periodic::{END, PerPeriod, Period};
 use crate::settings::{Method, Settings};
 use crate::sift::Census;
@@ -29,6 +31,8 @@ use crate::weights::vector::Probe;
 
 /// A pruned combination that is detected again within this time is the same event.
 const LITERAL_MEMORY: Time = 31 * DAY;
+/// The fewest events to describe that are worth a thread.
+const EVENTS_A_THREAD: usize = 32;
 
 /// What a run is to report.
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,6 +85,7 @@ pub trait Chronicle<'scope> {
         settings: &Arc<Settings>,
         wanted: Wanted,
         keeper: &Keeper,
+        lull: &Lull,
     ) -> StreamVec<'scope, Period, Report>;
 }
 
@@ -93,16 +98,18 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
         settings: &Arc<Settings>,
         wanted: Wanted,
         keeper: &Keeper,
+        lull: &Lull,
     ) -> StreamVec<'scope, Period, Report> {
         let (chronicler, halted) = (keeper.on_first("events", || Chronicler::new(settings)), keeper.halted());
         let findings = bursts.map(Finding::Burst).concat(communities.map(Finding::Community)).exchange(|_| 0);
-        let settings = settings.clone();
+        let (settings, lull) = (settings.clone(), lull.clone());
         self.exchange(|_| 0).per_period_with(
             findings.concat(census.map(Finding::Census)),
             "Chronicle",
             move |period, documents, findings| {
                 let Some(chronicler) = chronicler.as_ref().filter(|_| !halted.get()) else { return Vec::new() };
-                let mut desk = Desk { settings: &settings, wanted, reports: Vec::new(), changed: Vec::new() };
+                let mut desk =
+                    Desk { settings: &settings, lull: &lull, wanted, reports: Vec::new(), changed: Vec::new() };
                 chronicler.borrow_mut().close(period, documents, findings, &mut desk);
                 desk.reports
             },
@@ -113,6 +120,7 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
 /// The surroundings of one period's work.
 struct Desk<'a> {
     settings: &'a Settings,
+    lull: &'a Lull,
     wanted: Wanted,
     reports: Vec<Report>,
     /// Events whose records may have changed.
@@ -224,7 +232,7 @@ impl Chronicler {
 
     /// Lets old documents go, each to its event or its story's, and freezes the events that this empties.
     fn expire(&mut self, period: Period, desk: &mut Desk) {
-        let mut left = Vec::new();
+        let (mut left, mut expired) = (Vec::new(), Vec::new());
         while let Some(member) = self.tracker.expire(period == END) {
             let home = member.event.or_else(|| {
                 let home =
@@ -238,6 +246,7 @@ impl Chronicler {
                 desk.reports
                     .push(Report::Assigned { document: member.document.read.document.id.clone(), event: event.id });
             }
+            expired.push(member.document);
         }
         let mut frozen: Vec<_> = left.into_iter().filter_map(|slot| Some((slot, self.tracker.freeze(slot)?))).collect();
         let (clock, day) = (desk.settings.clock, desk.settings.clock.periods_in(DAY));
@@ -250,15 +259,21 @@ impl Chronicler {
         }
         desk.changed.sort_unstable();
         desk.changed.dedup();
+        let mut last_words = Vec::new();
         for (slot, event) in frozen.iter().filter(|(_, event)| event.detected.is_some()) {
             let active = self.deadlines.remove(&(quiet_from(event, clock).unwrap_or(Time::MAX), event.id, *slot));
             if active || !self.told.contains(&event.id) || desk.changed.binary_search(slot).is_ok() {
-                let record = describe(event, self.stories.story_of(event), desk.settings, &mut self.probe);
-                report(&mut self.told, record, true, desk);
+                last_words.push((event, self.stories.story_of(event)));
             }
-            self.told.remove(&event.id);
             self.stories.freeze(event.id);
         }
+        // In the middle of an archive, every core has documents to read.
+        let cores_are_free = desk.wanted.changes || period == END;
+        for record in describe_all(&last_words, desk.settings, &mut self.probe, cores_are_free) {
+            report(&mut self.told, record, true, desk);
+        }
+        frozen.iter().for_each(|(_, event)| _ = self.told.remove(&event.id));
+        desk.lull.drop_later((expired, frozen));
     }
 
     /// Reports the live events that have changed or gone quiet.
@@ -275,6 +290,7 @@ impl Chronicler {
         }
         changed.sort_unstable();
         changed.dedup();
+        let (mut events, mut ended) = (Vec::new(), Vec::new());
         for slot in changed {
             let Some(event) = self.tracker.event(slot).filter(|event| event.detected.is_some()) else { continue };
             let deadline = quiet_from(event, clock).unwrap_or(Time::MAX);
@@ -282,10 +298,30 @@ impl Chronicler {
             if deadline > now {
                 self.deadlines.insert((deadline, event.id, slot));
             }
-            let record = describe(event, self.stories.story_of(event), desk.settings, &mut self.probe);
-            report(&mut self.told, record, deadline <= now, desk);
+            events.push((event, self.stories.story_of(event)));
+            ended.push(deadline <= now);
+        }
+        for (record, ended) in describe_all(&events, desk.settings, &mut self.probe, true).into_iter().zip(ended) {
+            report(&mut self.told, record, ended, desk);
         }
     }
+}
+
+/// The records of `events`, each in its story, on several threads if `cores_are_free` and there are many.
+fn describe_all(events: &[(&Event, Key)], settings: &Settings, probe: &mut Probe, cores_are_free: bool) -> Vec<Record> {
+    let (records, next) = (vec![OnceLock::new(); events.len()], AtomicUsize::new(0));
+    let work = |probe: &mut Probe| {
+        for at in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < events.len()) {
+            records[at].get_or_init(|| describe(events[at].0, events[at].1, settings, probe));
+        }
+    };
+    // Not rayon's threads, which may all be training topic models.
+    let threads = if cores_are_free { rayon::current_num_threads().min(events.len() / EVENTS_A_THREAD) } else { 1 };
+    std::thread::scope(|scope| {
+        (1..threads).for_each(|_| _ = scope.spawn(|| work(&mut Probe::default())));
+        work(probe);
+    });
+    records.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
 /// An event's first change is always `New`, even if it has ended by then.

@@ -18,6 +18,7 @@ pub mod events;
 pub mod graph;
 pub mod key;
 pub mod keygraph;
+pub mod lull;
 pub mod periodic;
 mod pump;
 pub mod run;

@@ -15,6 +15,7 @@ use crate::checkpoint::{Keeper, Resume, Snapshot};
 use crate::chronicle::{Report, Wanted};
 use crate::document::Document;
 use crate::graph;
+use crate::lull::Lull;
 use crate::periodic::{PerPeriod, Period};
 use crate::pump::{Inputs, Saving, pump};
 use crate::settings::Settings;
@@ -109,18 +110,20 @@ impl Job {
         let workers = timely::execute::execute_from(channels, guard, Default::default(), move |worker| {
             let keeper = Keeper::new(worker, resumes.lock().expect("no worker has panicked").pop().flatten());
             let first_sink = (worker.index() == 0).then(|| sink.clone());
-            let mut inputs = Inputs::default();
+            let (mut inputs, lull) = (Inputs::default(), Lull::default());
             worker.dataflow(|scope| {
                 let (mut documents, ticks) = (inputs.documents.to_stream(scope), inputs.ticks.to_stream(scope));
                 if deals {
                     let mut turns = 0..;
                     documents = documents.exchange(move |_| turns.next().unwrap_or(0));
                 }
-                let reports = graph::events(documents, ticks, &self.settings, self.prior.clone(), self.wanted, &keeper);
+                let reports =
+                    graph::events(documents, ticks, &self.settings, self.prior.clone(), self.wanted, &keeper, &lull);
                 let written = reports.per_period("Sink", move |period, reports| {
                     if let Some(sink) = &first_sink {
                         sink.lock().expect("only this worker locks it").receive(period, reports);
                     }
+                    lull.begin();
                     Vec::<()>::new()
                 });
                 written.probe_with(&inputs.probe);

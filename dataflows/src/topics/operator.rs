@@ -14,6 +14,7 @@ use super::TopicModels;
 use crate::analysis::Analysed;
 use crate::checkpoint::Keeper;
 use crate::key::Key;
+use crate::lull::Lull;
 use crate::periodic::{END, PerPeriod, Period};
 use crate::settings::Settings;
 use crate::sift::Census;
@@ -49,6 +50,7 @@ pub trait LearnTopics<'scope> {
         first: Arc<TopicModels>,
         settings: &Arc<Settings>,
         keeper: &Keeper,
+        lull: &Lull,
     ) -> StreamVec<'scope, Period, Arc<TopicModels>>;
 }
 
@@ -59,6 +61,7 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         first: Arc<TopicModels>,
         settings: &Arc<Settings>,
         keeper: &Keeper,
+        lull: &Lull,
     ) -> StreamVec<'scope, Period, Arc<TopicModels>> {
         let size = settings.topics.as_ref().map_or(0, |topics| topics.sample_size);
         let interval = settings.clock.periods_in(settings.model_interval);
@@ -78,12 +81,12 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             serving: first,
             training: None,
         });
-        let settings = settings.clone();
+        let (settings, lull) = (settings.clone(), lull.clone());
         let models =
             candidates.exchange(|_| 0).per_period_with(census, "LearnTopics", move |period, sampled, census| {
                 let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
                 let mut trainer = trainer.borrow_mut();
-                let models = trainer.begin(period / interval, &settings);
+                let models = trainer.begin(period / interval, &settings, &lull);
                 sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
                 trainer.documents += census.into_iter().sum::<Census>().originals;
                 Vec::from_iter(models)
@@ -96,9 +99,18 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
 struct Training(LazyCell<Arc<TopicModels>, Box<dyn FnOnce() -> Arc<TopicModels>>>);
 
 impl Training {
-    fn start(train: impl FnOnce() -> TopicModels + Send + 'static) -> Self {
-        let job = std::thread::spawn(train);
-        Self(LazyCell::new(Box::new(move || Arc::new(job.join().expect("training does not panic")))))
+    /// It begins in the next lull, or when the models are wanted, so as not to take a core from the closing period.
+    fn start(lull: Lull, train: impl FnOnce() -> TopicModels + Send + 'static) -> Self {
+        let (hold, held) = std::sync::mpsc::channel::<()>();
+        lull.drop_later(hold);
+        let job = std::thread::spawn(move || {
+            _ = held.recv();
+            train()
+        });
+        Self(LazyCell::new(Box::new(move || {
+            lull.begin();
+            Arc::new(job.join().expect("training does not panic"))
+        })))
     }
 }
 
@@ -125,7 +137,7 @@ struct Trainer {
 
 impl Trainer {
     /// The models that take over, if `interval` is a new one and there are any.
-    fn begin(&mut self, interval: u64, settings: &Settings) -> Option<Arc<TopicModels>> {
+    fn begin(&mut self, interval: u64, settings: &Settings, lull: &Lull) -> Option<Arc<TopicModels>> {
         match self.interval.replace(interval) {
             None => Some(self.serving.clone()),
             Some(last) if last == interval || self.documents < FEWEST_DOCUMENTS => None,
@@ -135,7 +147,8 @@ impl Trainer {
                 let sample: Vec<_> = std::mem::take(&mut self.sample).0.into_values().collect();
                 let (previous, documents) = (self.serving.clone(), std::mem::take(&mut self.documents));
                 let topics = settings.topics.clone()?;
-                self.training = Some(Training::start(move || previous.rebuild(&sample, documents, &topics)));
+                self.training =
+                    Some(Training::start(lull.clone(), move || previous.rebuild(&sample, documents, &topics)));
                 trained
             }
         }
