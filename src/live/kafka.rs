@@ -24,6 +24,8 @@ const POLL: Duration = Duration::from_millis(50);
 const REFRESH: Duration = Duration::from_secs(60);
 /// The others wait this long for a partition that is behind and sends nothing.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// The skipped messages that are named.
+const NAMED: u64 = 5;
 const BATCH: usize = 512;
 /// A partition is paused while about this many of its messages wait for the others.
 const MOST_WAITING: usize = 8192;
@@ -45,6 +47,7 @@ pub struct Topic {
     partitions: BTreeMap<i32, Partition>,
     offsets: Offsets,
     complained: Option<Instant>,
+    not_json: u64,
 }
 
 impl Topic {
@@ -62,7 +65,14 @@ impl Topic {
             KafkaError::ClientConfig(_, cause, setting, _) => anyhow::anyhow!("--kafka-option {setting}: {cause}"),
             other => other.into(),
         })?;
-        let topic = Self { consumer, name, partitions: BTreeMap::new(), offsets: Offsets::new(), complained: None };
+        let topic = Self {
+            consumer,
+            name,
+            partitions: BTreeMap::new(),
+            offsets: Offsets::new(),
+            complained: None,
+            not_json: 0,
+        };
         topic.list(CONNECTING).with_context(|| format!("cannot read the Kafka topic {} at {brokers}", topic.name))?;
         Ok(topic)
     }
@@ -85,7 +95,8 @@ impl Topic {
                 refreshed = Instant::now();
             }
         }
-        Ok(reader.tally().summary())
+        let summary = reader.tally().summary();
+        Ok(if self.not_json == 0 { summary } else { format!("{summary}; skipped {}", count(self.not_json, "message")) })
     }
 
     fn list(&self, patience: Duration) -> Result<Vec<i32>> {
@@ -126,11 +137,19 @@ impl Topic {
             match self.consumer.poll(deadline.saturating_duration_since(Instant::now())) {
                 None => break,
                 Some(Ok(message)) => {
-                    // A line break in JSON is only ever white space, and a message is one document.
-                    let payload = message.payload().unwrap_or_default().iter();
-                    let line: Vec<u8> =
-                        payload.map(|&byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }).collect();
-                    let documents = reader.parse(&line)?;
+                    let documents = match one_line(message.payload().unwrap_or_default()) {
+                        Some(line) => reader.parse(&line)?,
+                        None => {
+                            self.not_json += 1;
+                            if self.not_json <= NAMED {
+                                let (partition, offset) = (message.partition(), message.offset());
+                                say(format_args!(
+                                    "skipped offset {offset} of partition {partition}: it is no JSON object"
+                                ));
+                            }
+                            Vec::new()
+                        }
+                    };
                     if let Some(partition) = self.partitions.get_mut(&message.partition()) {
                         partition.waiting.push_back((message.offset(), documents));
                         partition.behind = Some(Instant::now());
@@ -187,4 +206,11 @@ impl Topic {
         }
         Ok(())
     }
+}
+
+/// A message as one line, in which a break was only white space. Anything but an object is kept from the reader,
+/// which would take a first such line for the header of a table.
+fn one_line(payload: &[u8]) -> Option<Vec<u8>> {
+    let object = Some(payload.trim_ascii()).filter(|text| text.starts_with(b"{") && text.ends_with(b"}"))?;
+    Some(object.iter().map(|&byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }).collect())
 }

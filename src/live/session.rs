@@ -14,13 +14,17 @@ use super::queue::Queue;
 use super::recent::Recent;
 use super::source::{Arrival, News, Source};
 use super::stop;
-use crate::output::count;
+use crate::output::{count, say};
 use crate::state::{Ledger, Novelty, Store};
 
 /// How often a silent source is looked up from.
 const POLL: Duration = Duration::from_millis(100);
-/// Documents that are waiting share one commit, up to about this many.
+/// Documents share one commit, up to about this many,
 const MOST_IN_COMMIT: usize = 8192;
+/// and wait this long for company. A commit writes several pages, and a trickle must not wear out the disk.
+const COMMIT_WAIT: Duration = Duration::from_millis(200);
+/// A live run mentions late documents this often at most.
+const NOTICE: Duration = Duration::from_secs(60);
 
 /// What `watch` is to keep, and for how long.
 #[derive(Clone, Copy, Default)]
@@ -69,9 +73,9 @@ impl Session {
         if let Some(store) = &self.store {
             recover(store, &self.queue)?;
         }
-        let mut heard = Instant::now();
+        let (mut heard, mut noticed) = (Instant::now(), (0, None::<Instant>));
         let (outcome, whole) = loop {
-            let (arrivals, end) = gather(&news);
+            let (arrivals, end) = gather(&news, if self.store.is_some() { COMMIT_WAIT } else { Duration::ZERO });
             let silent = arrivals.is_empty();
             if silent && is_live && end.is_none() {
                 self.gate.wait(heard.elapsed().as_secs() as Time, now());
@@ -79,6 +83,11 @@ impl Session {
             self.take(arrivals, false)?;
             if !silent {
                 heard = Instant::now();
+            }
+            let Intake { late, misdated, .. } = self.gate.intake;
+            if is_live && late + misdated > noticed.0 && noticed.1.is_none_or(|at| at.elapsed() >= NOTICE) {
+                say(format_args!("so far {} late, and {misdated} misdated", count(late, "document")));
+                noticed = (late + misdated, Some(Instant::now()));
             }
             match end {
                 Some(Ok(summary)) => break (Ok(summary), !stop::requested()),
@@ -168,14 +177,15 @@ impl Session {
     }
 }
 
-/// The arrivals that are waiting or come soon, and the source's end if that follows them.
-fn gather(news: &Receiver<News>) -> (Vec<Arrival>, Option<Result<String>>) {
-    let (mut arrivals, mut documents) = (Vec::new(), 0);
+/// The next arrival, if it comes soon, those that follow within `wait`, and the source's end if that follows them.
+fn gather(news: &Receiver<News>, wait: Duration) -> (Vec<Arrival>, Option<Result<String>>) {
+    let (mut arrivals, mut documents, mut first) = (Vec::new(), 0, None::<Instant>);
     while documents < MOST_IN_COMMIT {
-        match news.recv_timeout(if arrivals.is_empty() { POLL } else { Duration::ZERO }) {
+        match news.recv_timeout(first.map_or(POLL, |first| wait.saturating_sub(first.elapsed()))) {
             Ok(News::Arrival(arrival)) => {
                 documents += arrival.documents.len().max(1);
                 arrivals.push(arrival);
+                first.get_or_insert_with(Instant::now);
             }
             Ok(News::End(outcome)) => return (arrivals, Some(outcome)),
             Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => break,

@@ -18,6 +18,7 @@ fn partitions_merge_by_time_and_a_restart_goes_on_from_the_stored_offsets() {
     // The demo is set in the future, and only past dates are merged.
     let rows: Vec<_> = scene.rows.iter().map(|row| row.replace("\"2031-", "\"2021-")).collect();
     scene.write("posts.jsonl", &rows);
+    producer.send(BaseRecord::<(), _>::to("posts").partition(0).payload("hello, world")).unwrap();
     for part in [0..600, 600..1200, 1200..rows.len()] {
         for number in part.clone() {
             let record = BaseRecord::<(), _>::to("posts").partition(number as i32 % 3).payload(&rows[number]);
