@@ -15,7 +15,7 @@ pub fn read(path: &Path, reading: &ReadingSettings) -> Result<Vec<ExpertTopic>> 
     let text = crate::input::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
     let mut analyser = Analyser::new(reading);
     let mut topics = Vec::new();
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).map(str::trim);
+    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
     for (number, line) in (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
         add(line, &mut topics, &mut analyser).with_context(|| format!("{}, line {number}", path.display()))?;
     }

@@ -35,7 +35,7 @@ tuning! {
     /// A term is fully hot when the logarithm of its rise is this.
     hot_log_rise = 2.0,
     /// And when its log-likelihood ratio is this.
-    hot_surprise = 12.0,
+    hot_surprise = 10.0,
     /// Added to a term's documents in its rarity.
     rare_damping = 10.0,
     /// Added to all documents in a term's rarity.
@@ -74,8 +74,6 @@ tuning! {
     gather = 0.3,
     /// And a passage of a long one.
     gather_passage = 0.22,
-    /// The distance in words from a passage's centre that halves a use.
-    passage_fading = 4.0,
     /// The similarity at which two events of one burst merge.
     burst_merge = 0.55,
     /// The cosine to the others that a passage needs to be part of a new event.
@@ -116,6 +114,8 @@ tuning! {
     rank_reports = 0.9,
     /// Rank: the power of its documents' agreement on names.
     rank_agreement = 0.6,
+    /// Rank: the power of the number of terms that they agree on.
+    rank_substance = 0.5,
     /// Rank: the logarithm of what it gains when its words tell of a happening.
     rank_happening = 1.3,
     /// Rank: likewise, when its documents name one place.

@@ -13,7 +13,7 @@ use crate::weights::{Weighed, term_of};
 /// A headline is cut after this many words.
 const MOST_WORDS: usize = 32;
 /// The content words of a good headline. Fewer seldom say enough, and more only add asides.
-const GOOD_LENGTH: f32 = 10.0;
+const GOOD_LENGTH: f32 = 20.0;
 /// A text of no more content words than this is quoted whole, like a title.
 const BRIEF: usize = 16;
 /// A title was written to be a headline.

@@ -16,6 +16,8 @@ const UNKNOWN_AGREEMENT: f32 = 0.3;
 /// The weight of words for happenings at which an event reads fully like a happening.
 const FULL_HAPPENING: f32 = 0.4;
 const RISE_PER_REPORT: f32 = 1.5;
+/// Documents that agree on this many weighty terms agree fully on what happened.
+const FULL_SUBSTANCE: f32 = 4.0;
 /// Copies add a little, as reach.
 const REACH_POWER: f32 = 0.05;
 
@@ -26,12 +28,15 @@ pub fn score(event: &Event, portrait: &Portrait, timing: &Timing, tuning: &Tunin
     };
     let happenings = portrait.core.0.iter().zip(&portrait.traits).filter(|((term, _), _)| is_happening(*term));
     let happening: f32 = happenings.map(|(_, found)| if found.named { 0.0 } else { found.weight * found.share }).sum();
+    let substance: f32 =
+        portrait.traits.iter().map(|found| found.share * found.share * found.weight.min(0.25) * 4.0).sum();
     let likeness = tuning.rank_agreement
         * libm::logf(LEAST_AGREEMENT + portrait.agreement.unwrap_or(UNKNOWN_AGREEMENT))
         - tuning.rank_formula * portrait.formula
         + tuning.rank_happening * (happening / FULL_HAPPENING).min(1.0)
         + tuning.rank_lead
             * portrait.traits.first().filter(|lead| lead.named).map_or(0.0, |lead| lead.share * lead.weight * 2.0)
+        + tuning.rank_substance * libm::logf(substance.clamp(1.0, FULL_SUBSTANCE))
         + tuning.rank_place * naming(&|actor| actor.entity.place.is_some())
         + tuning.rank_person * naming(&|actor| actor.entity.kind == Kind::Person)
         - tuning.rank_organization * naming(&|actor| actor.entity.kind == Kind::Organization)

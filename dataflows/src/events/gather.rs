@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use super::centroid::Centroid;
 use super::index::most_similar;
-use super::window::Position;
+use super::window::{Member, Position};
 use super::{Slot, Tracker};
+use crate::analysis::Word;
 use crate::bursts::Burst;
 use crate::bursts::combinations::Subset;
 use crate::key::Key;
@@ -82,15 +83,20 @@ impl Tracker {
         self.gather_around(&community.keywords, &positions);
     }
 
-    /// Gathers the long documents that have just `arrived` by each of their rising words. This finds the
-    /// names that were not recognised as such, which in a brief document are in its gist anyway.
+    /// Gathers the long documents that have just `arrived` by each rising word of a name. This finds the
+    /// names that are often missed or seldom salient, which in a brief document are in its gist anyway.
     pub fn gather_rising(&mut self, arrived: Range<Position>) {
         let members = arrived.clone().map(|position| &self.window[position]);
         let loose = members.filter(|member| {
             member.event.is_none() && !member.document.keywords.is_empty() && member.document.is_long()
         });
-        let mut words: Vec<_> =
-            loose.flat_map(|member| member.document.keywords.iter().map(|&(word, _)| word)).collect();
+        let mut words = Vec::new();
+        for Member { document, .. } in loose {
+            let analysis = &document.read.analysis;
+            let named =
+                analysis.words.iter().filter(|word| word.entity != Word::NO_ENTITY).map(|word| term_of(word, analysis));
+            words.extend(named.filter(|&term| document.keywords.iter().any(|&(keyword, _)| keyword == term)));
+        }
         words.sort_unstable();
         words.dedup();
         for word in words {
@@ -130,8 +136,7 @@ impl Tracker {
             if member.event.is_some() {
                 continue;
             }
-            let passage =
-                member.document.passage(centres(&member.document).into_iter(), &self.tuning, &mut self.scratch);
+            let passage = member.document.passage(centres(&member.document).into_iter(), &mut self.scratch);
             self.probe.hold(&passage);
             let fits =
                 hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));

@@ -8,6 +8,7 @@ mod gather;
 pub mod index;
 mod key_documents;
 mod literal;
+mod onset;
 mod tracker;
 pub mod window;
 

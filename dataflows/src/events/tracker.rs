@@ -167,6 +167,7 @@ impl Tracker {
                 while let Some(twin) = self.twin_of(slot) {
                     slot = self.merge(slot, twin);
                 }
+                self.shed_strays(slot);
             }
         }
         let daily = self.now.closed.documents as f64 / self.now.closed.days.max(f64::MIN_POSITIVE);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::vocabulary::TermCount;
 use crate::key::{KeyMap, forget_lesser_half};
-use crate::statistics::poisson_surprise;
+use crate::statistics::rise_surprise;
 use crate::tuning::Tuning;
 
 /// What one document adds to a count after a rescaling.
@@ -119,13 +119,15 @@ impl Rates {
     fn rate(&self, counts: Counts, tuning: &Tuning) -> TermRate {
         let (recent, lasting) = self.in_documents(counts);
         let (all_recent, all) = self.in_documents(self.documents);
+        let (past, all_past) = ((lasting - recent).max(0.0), (all - all_recent).max(0.0));
         // With no past, both sides are the recent share and nothing has risen.
-        let usual =
-            ((lasting - recent).max(0.0) + 0.5 + recent / all_recent.max(1.0)) / (all - all_recent + 1.0).max(1.0);
-        let expected = usual.min(1.0) * all_recent;
-        let heat = if recent > 2.0 && recent > 1.5 * expected {
-            let sharp = libm::log(recent / expected) / f64::from(tuning.hot_log_rise);
-            let sure = poisson_surprise(recent, expected) / f64::from(tuning.hot_surprise);
+        let usual = ((past + 0.5 + recent / all_recent.max(1.0)) / (all_past + 1.0)).min(1.0);
+        // A rise is measured from as high as the usual rate may well be, which matters while the past is short.
+        let expected = (usual + (past + 1.0).sqrt() / (all_past + 1.0)) * all_recent;
+        let rise = ((recent + 1.0) / (expected + 2.0)).max(1.0) as f32;
+        let heat = if recent > 2.0 && recent > 1.5 * usual * all_recent {
+            let sharp = libm::log(recent / (usual * all_recent)) / f64::from(tuning.hot_log_rise);
+            let sure = rise_surprise(recent, all_recent, past, all_past) / f64::from(tuning.hot_surprise);
             (sharp.min(1.0) * sure.min(1.0)) as f32
         } else {
             0.0
@@ -136,9 +138,7 @@ impl Rates {
             libm::logf(1.0 + (all as f32 + tuning.imagined_documents) / (lasting as f32 + tuning.rare_damping));
         let weight = rarity * (1.0 + tuning.name_boost * as_name) * (1.0 + tuning.heat_boost * heat);
         let dominant = lasting > DOMINANT_SHARE * all && lasting > DOMINANT_DOCUMENTS.min(0.9 * all);
-        // A few sightings of a rare word are no rise yet.
-        let rise = ((recent + 1.0) / (expected + 2.0)).max(1.0) as f32;
-        TermRate { weight, rise, usual: usual.min(1.0) as f32, heat, as_name, dominant }
+        TermRate { weight, rise, usual: usual as f32, heat, as_name, dominant }
     }
 }
 

@@ -110,17 +110,14 @@ impl Weighed {
 
     /// The vector of the passages around the first few of the words at `centres`. In a long post,
     /// the event is one passage, which the rest would drown.
-    pub fn passage(&self, centres: impl Iterator<Item = usize>, tuning: &Tuning, scratch: &mut Probe) -> Vector {
+    pub fn passage(&self, centres: impl Iterator<Item = usize>, scratch: &mut Probe) -> Vector {
         let analysis = &self.read.analysis;
         scratch.clear();
         let mut covered = 0;
         for centre in centres.take(4) {
             let passage = passage_around(centre, analysis.words.len());
             for at in passage.start.max(covered)..passage.end {
-                let closeness =
-                    if self.is_long() { 1.0 / (1.0 + at.abs_diff(centre) as f32 / tuning.passage_fading) } else { 1.0 };
-                *scratch.entry(short(term_of(&analysis.words[at], analysis))) +=
-                    self.weights[at].weight.powi(2) * closeness;
+                *scratch.entry(short(term_of(&analysis.words[at], analysis))) += self.weights[at].weight.powi(2);
             }
             covered = passage.end;
         }
