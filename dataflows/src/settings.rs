@@ -58,7 +58,7 @@ impl Settings {
             topics: Some(TopicSettings::default()),
             model_interval: DAY,
             thresholds: None,
-            keywords: KeywordKind::PhrasesAndEntities,
+            keywords: KeywordKind::Dunning,
             graph_window: DAY,
             tuning: Tuning::default(),
         }

@@ -131,11 +131,11 @@ tuning! {
     /// Rank: likewise, when it wholly restates a larger event.
     rank_restating = 1.0,
     /// KeyGraph: the cosine to a key document that assigns a document.
-    key_cosine = 0.2,
+    key_cosine = 0.15,
     /// KeyGraph: the variance above which a key document is a category, not an event.
     key_variance = 0.88,
     /// KeyGraph: the cosine to the centroid below which a document is dropped.
-    key_centroid = 0.25,
+    key_centroid = 0.2,
     /// KeyGraph: the share of documents in common that merges two events.
     key_overlap = 0.3,
 }

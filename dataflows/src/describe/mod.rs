@@ -26,6 +26,7 @@ pub fn describe(event: &Event, story: Key, settings: &Settings, probe: &mut Prob
         .as_ref()
         .map_or_else(|| portrait.usual(f64::from(event.observed) / timing.stream_documents), |literal| literal.usual);
     let evidence = headline::most_typical(event, &portrait, probe, QUOTES);
+    let (keywords, keyword_evidence) = portrait.keywords();
     Record {
         id: event.id,
         story,
@@ -37,7 +38,8 @@ pub fn describe(event: &Event, story: Key, settings: &Settings, probe: &mut Prob
         end: timing.end,
         spread: timing.spread,
         entities: portrait.entities(),
-        keywords: portrait.keywords(),
+        keywords,
+        keyword_evidence,
         topic: portrait.topic,
         place: portrait.place,
         documents: event.documents,

@@ -34,7 +34,8 @@ pub struct Trait<'a> {
     spelling: &'a str,
     pub named: bool,
     dull: bool,
-    last_document: usize,
+    /// A bit for each document of the evidence that has it.
+    documents: u64,
 }
 
 /// One entity in the evidence.
@@ -128,26 +129,30 @@ impl<'a> Portrait<'a> {
         names
     }
 
-    pub fn keywords(&self) -> Vec<CompactString> {
+    /// Each with a bit for each document of the evidence that has it.
+    pub fn keywords(&self) -> (Vec<CompactString>, Vec<u64>) {
         let telling =
             self.traits.iter().filter(|found| !found.dull && !found.spelling.is_empty() && self.recurs(found.share));
-        let mut keywords = Vec::new();
+        let (mut keywords, mut documents) = (Vec::new(), Vec::new());
         for found in telling {
             let spelling = CompactString::new(found.spelling);
             let keyword = if found.named { spelling } else { spelling.to_lowercase() };
             if keywords.len() < KEYWORDS && !keywords.contains(&keyword) {
                 keywords.push(keyword);
+                documents.push(found.documents);
             }
         }
-        keywords
+        (keywords, documents)
     }
 }
 
 impl<'a> Trait<'a> {
     fn meet(&mut self, word: &Word, spelling: &'a str, document: usize, one: f32) {
-        if std::mem::replace(&mut self.last_document, document) == document {
+        let bit = 1 << (document % u64::BITS as usize);
+        if self.documents & bit != 0 {
             return;
         }
+        self.documents |= bit;
         self.share += one;
         // The best spelling is that of a name, in mixed case.
         let merit = |named: bool, spelling: &str| (!spelling.is_empty(), named, spelling.contains(char::is_lowercase));

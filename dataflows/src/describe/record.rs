@@ -32,6 +32,8 @@ pub struct Record {
     pub entities: Vec<Name>,
     /// Whole words, the most telling first.
     pub keywords: Vec<CompactString>,
+    /// For each keyword, a bit for each of the event's most typical documents that has it.
+    pub keyword_evidence: Vec<u64>,
     /// The words of the topic that most of its documents have.
     pub topic: Vec<CompactString>,
     /// Where it happened, if its documents agree.

@@ -116,6 +116,11 @@ impl Event {
         self.latest = self.latest.max(other.latest);
     }
 
+    /// Its documents, of which the earliest may have left the window.
+    pub fn members(&self) -> &[Position] {
+        &self.members
+    }
+
     /// The mean stream day of its documents.
     pub fn centre(&self) -> f64 {
         self.days / f64::from(self.centroid.mass)

@@ -60,7 +60,7 @@ impl Tracker {
     }
 
     fn seed(&mut self, first: Position, second: Position) {
-        let slot = self.open(first, 0);
+        let slot = self.open(first);
         self.join(first, slot, None);
         self.join(second, slot, None);
         if self.events[slot as usize].centroid.mass < 2.0 {

@@ -151,7 +151,7 @@ impl Tracker {
         if rest.len() >= FEWEST_PASSAGES && rest.len() as f32 >= self.tuning.unexplained * positions.len() as f32 {
             self.keep_central(&mut rest, self.tuning.cohesion);
             if rest.len() >= FEWEST_PASSAGES {
-                let slot = self.open(rest[0].0, 0);
+                let slot = self.open(rest[0].0);
                 rest.iter().for_each(|(position, passage)| self.join(*position, slot, Some(passage)));
             }
         }

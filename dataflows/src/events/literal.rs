@@ -13,7 +13,7 @@ impl Tracker {
         let slot = match (self.by_combination.get(&combination), positions.first()) {
             (Some(&slot), _) => slot,
             (None, Some(&first)) if burst.phase != Phase::Pruned => {
-                let slot = self.open(first, combination);
+                let slot = self.open(first);
                 self.events[slot as usize].literal =
                     Some(Literal { combination, usual: burst.usual, spells: Vec::new() });
                 self.by_combination.insert(combination, slot);

@@ -88,8 +88,10 @@ impl Tracker {
     }
 
     /// A new event, named after the document that will be its first.
-    pub(super) fn open(&mut self, first: Position, salt: u64) -> Slot {
-        self.events.insert(Event::new(combine(self.window[first].document.identity, salt))) as Slot
+    pub(super) fn open(&mut self, first: Position) -> Slot {
+        let founder = self.window.get_mut(first).expect("the document is in the window");
+        founder.founded += 1;
+        self.events.insert(Event::new(combine(founder.document.identity, founder.founded))) as Slot
     }
 
     /// Puts a document in an event, by its gist or by a `passage` of it.

@@ -30,6 +30,8 @@ pub struct Member {
     pub document: Arc<Weighed>,
     pub moment: Moment,
     pub event: Option<Slot>,
+    /// How many events have been named after it. A stray that was shed may found another.
+    pub founded: u64,
     /// Its copies, while they wait for it to join an event.
     pub copies: Vec<Position>,
 }
@@ -53,7 +55,7 @@ impl Window {
         for (keyword, _) in &document.keywords {
             self.by_keyword.entry(*keyword).or_default().push_back(position);
         }
-        self.members.push_back(Member { document, moment, event: None, copies: Vec::new() });
+        self.members.push_back(Member { document, moment, event: None, founded: 0, copies: Vec::new() });
         position
     }
 

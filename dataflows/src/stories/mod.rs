@@ -89,6 +89,7 @@ impl Stories {
         if self.links.get(&event.id).is_some_and(|link| event.centroid.mass < GROWTH * link.given.mass) {
             return;
         }
+        let splits = self.links.contains_key(&event.id);
         let mut given = event.centroid.clone();
         given.tidy();
         let former = self.withdraw(event.id).filter(|&story| {
@@ -97,7 +98,7 @@ impl Stories {
             alone || self.fit(story, given.length, None) >= self.tuning.story_split
         });
         let mut at = former.unwrap_or_else(|| {
-            let id = combine(event.id, if event.detected == Some(period) { 0 } else { period });
+            let id = combine(event.id, if splits { period } else { 0 });
             self.stories.insert(Story {
                 id,
                 began: period,

@@ -1,11 +1,13 @@
 //! The default method.
 
+use std::collections::BTreeSet;
+
 use groundswell_dataflows::chronicle::{Change, Report};
 use groundswell_dataflows::clock::{DAY, HOUR};
 use groundswell_dataflows::settings::Method;
 use proptest::prelude::*;
 
-use crate::stream::{Stream, label, labels, last_records, seeded, settings, the};
+use crate::stream::{START, Stream, label, labels, last_records, seeded, settings, the};
 
 const FIRE: &str = "fire warehouse smoke firefighters roof";
 const BRIDGE: &str = "bridge barge girder closed inspectors";
@@ -86,6 +88,16 @@ fn an_event_is_found_in_one_passage_of_long_posts_and_headed_by_it() {
     }
     let events = stream.events(Method::Auto);
     assert!(the(&events, "fire").documents >= 13 && events[0].headline.contains("in Leeds"), "{:?}", events[0]);
+}
+
+#[test]
+fn a_stray_mention_days_before_does_not_date_an_event() {
+    let mut stream = Stream::new(8);
+    stream.chatter(0, 8 * DAY, 1600).happening("stray", "Leeds", FIRE, 3 * DAY, HOUR, 2);
+    stream.happening("fire", "Leeds", FIRE, 5 * DAY, 6 * HOUR, 40);
+    let events = stream.events(Method::Auto);
+    assert!(events[0].start >= START + 5 * DAY && events[0].detected > events[0].start && events[0].documents == 40);
+    assert_eq!(events.iter().map(|event| event.id).collect::<BTreeSet<_>>().len(), events.len());
 }
 
 proptest! {
