@@ -16,6 +16,7 @@ use timely::dataflow::operators::{Exchange, Inspect, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 use timely::worker::Worker;
 
+use crate::lull::Lull;
 use crate::periodic::SHARDS;
 use crate::shared;
 
@@ -48,13 +49,14 @@ pub type State<T> = Rc<RefCell<T>>;
 type Part = (String, Vec<u8>);
 type Saver = Box<dyn Fn() -> Vec<Part>>;
 
-/// Restores and saves one worker's state.
+/// What the stages of one worker share: it restores and saves their state.
 pub struct Keeper {
     worker: usize,
     workers: usize,
     resume: Option<Resume>,
     savers: RefCell<Vec<Saver>>,
     halted: Rc<Cell<bool>>,
+    lull: Lull,
 }
 
 impl Keeper {
@@ -67,6 +69,7 @@ impl Keeper {
             resume,
             savers: Default::default(),
             halted: Rc::default(),
+            lull: Lull::default(),
         }
     }
 
@@ -78,6 +81,11 @@ impl Keeper {
     /// Is set on the first worker when the run stops short, so that the end of the input is not the end of events.
     pub fn halted(&self) -> Rc<Cell<bool>> {
         self.halted.clone()
+    }
+
+    /// Where this worker's stages put off work.
+    pub fn lull(&self) -> Lull {
+        self.lull.clone()
     }
 
     /// State that is the same on every worker.

@@ -85,7 +85,6 @@ pub trait Chronicle<'scope> {
         settings: &Arc<Settings>,
         wanted: Wanted,
         keeper: &Keeper,
-        lull: &Lull,
     ) -> StreamVec<'scope, Period, Report>;
 }
 
@@ -98,11 +97,10 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
         settings: &Arc<Settings>,
         wanted: Wanted,
         keeper: &Keeper,
-        lull: &Lull,
     ) -> StreamVec<'scope, Period, Report> {
         let (chronicler, halted) = (keeper.on_first("events", || Chronicler::new(settings)), keeper.halted());
         let findings = bursts.map(Finding::Burst).concat(communities.map(Finding::Community)).exchange(|_| 0);
-        let (settings, lull) = (settings.clone(), lull.clone());
+        let (settings, lull) = (settings.clone(), keeper.lull());
         self.exchange(|_| 0).per_period_with(
             findings.concat(census.map(Finding::Census)),
             "Chronicle",

@@ -11,7 +11,6 @@ use crate::checkpoint::Keeper;
 use crate::chronicle::{Chronicle, Report, Wanted};
 use crate::document::Document;
 use crate::keygraph::KeywordGraph;
-use crate::lull::Lull;
 use crate::periodic::Period;
 use crate::settings::Settings;
 use crate::sift::Census;
@@ -31,11 +30,10 @@ pub fn events<'scope>(
     prior: Prior,
     wanted: Wanted,
     keeper: &Keeper,
-    lull: &Lull,
 ) -> StreamVec<'scope, Period, Report> {
     let sifted = documents.sift(Screen::new(&settings.reading, &settings.ignored_sources), settings.clock, keeper);
     let census = sifted.clone().census();
-    let topics = sifted.clone().learn_topics(census.clone(), prior.topics, settings, keeper, lull);
+    let topics = sifted.clone().learn_topics(census.clone(), prior.topics, settings, keeper);
     let weighed = sifted.weigh(topics, prior.rates, settings, keeper);
 
     let bursts = weighed.clone().sightings(settings).bursts(census.clone(), prior.combinations, settings, keeper);
@@ -45,5 +43,5 @@ pub fn events<'scope>(
     let communities = keywords.keyword_communities(&settings.graph(), volume, keeper);
 
     let closed = census.concat(ticks.map(|()| Census::default()));
-    weighed.chronicle(bursts, communities, closed, settings, wanted, keeper, lull)
+    weighed.chronicle(bursts, communities, closed, settings, wanted, keeper)
 }

@@ -15,7 +15,6 @@ use crate::checkpoint::{Keeper, Resume, Snapshot};
 use crate::chronicle::{Report, Wanted};
 use crate::document::Document;
 use crate::graph;
-use crate::lull::Lull;
 use crate::periodic::{PerPeriod, Period};
 use crate::pump::{Inputs, Saving, pump};
 use crate::settings::Settings;
@@ -110,15 +109,14 @@ impl Job {
         let workers = timely::execute::execute_from(channels, guard, Default::default(), move |worker| {
             let keeper = Keeper::new(worker, resumes.lock().expect("no worker has panicked").pop().flatten());
             let first_sink = (worker.index() == 0).then(|| sink.clone());
-            let (mut inputs, lull) = (Inputs::default(), Lull::default());
+            let (mut inputs, lull) = (Inputs::default(), keeper.lull());
             worker.dataflow(|scope| {
                 let (mut documents, ticks) = (inputs.documents.to_stream(scope), inputs.ticks.to_stream(scope));
                 if deals {
                     let mut turns = 0..;
                     documents = documents.exchange(move |_| turns.next().unwrap_or(0));
                 }
-                let reports =
-                    graph::events(documents, ticks, &self.settings, self.prior.clone(), self.wanted, &keeper, &lull);
+                let reports = graph::events(documents, ticks, &self.settings, self.prior.clone(), self.wanted, &keeper);
                 let written = reports.per_period("Sink", move |period, reports| {
                     if let Some(sink) = &first_sink {
                         sink.lock().expect("only this worker locks it").receive(period, reports);

@@ -50,7 +50,6 @@ pub trait LearnTopics<'scope> {
         first: Arc<TopicModels>,
         settings: &Arc<Settings>,
         keeper: &Keeper,
-        lull: &Lull,
     ) -> StreamVec<'scope, Period, Arc<TopicModels>>;
 }
 
@@ -61,7 +60,6 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         first: Arc<TopicModels>,
         settings: &Arc<Settings>,
         keeper: &Keeper,
-        lull: &Lull,
     ) -> StreamVec<'scope, Period, Arc<TopicModels>> {
         let size = settings.topics.as_ref().map_or(0, |topics| topics.sample_size);
         let interval = settings.clock.periods_in(settings.model_interval);
@@ -81,7 +79,7 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             serving: first,
             training: None,
         });
-        let (settings, lull) = (settings.clone(), lull.clone());
+        let (settings, lull) = (settings.clone(), keeper.lull());
         let models =
             candidates.exchange(|_| 0).per_period_with(census, "LearnTopics", move |period, sampled, census| {
                 let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
