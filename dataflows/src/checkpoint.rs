@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use postcard::ser_flavors::Size;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::vec::{Broadcast, Map};
@@ -164,7 +165,10 @@ impl Keeper {
 }
 
 fn encode(state: &impl Serialize) -> Vec<u8> {
-    shared::within(|| postcard::to_stdvec(state)).expect("all state can be written")
+    // Measuring first is quicker than growing to hundreds of megabytes, and takes half the memory.
+    shared::within(|| postcard::serialize_with_flavor(state, Size::default()))
+        .and_then(|size| shared::within(|| postcard::to_io(state, Vec::with_capacity(size))))
+        .expect("all state can be written")
 }
 
 /// Asks every worker for its state, from the first.

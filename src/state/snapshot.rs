@@ -33,16 +33,22 @@ impl Store {
         let pieces =
             snapshot.0.iter().flat_map(|(part, bytes)| bytes.chunks(PIECE_BYTES).map(move |piece| (part, piece)));
         let pieces: Vec<_> = pieces.collect();
-        let packed =
-            pieces.into_par_iter().map(|(part, piece)| Ok((part, pack(piece)?))).collect::<Result<Vec<_>>>()?;
-        self.snapshot_bytes.store(packed.iter().map(|(_, piece)| piece.len() as u64).sum(), Ordering::Relaxed);
         self.write(true, |ledger| {
             let transaction = &ledger.transaction;
             transaction.execute("DELETE FROM snapshot", [])?;
             transaction.execute("DELETE FROM journal WHERE last_period < ?", [cut.min(END) as i64])?;
             let mut insert = transaction.prepare("INSERT INTO snapshot (part, piece) VALUES (?, ?)")?;
-            packed.iter().try_for_each(|(part, piece)| insert.execute((part, piece)).map(drop))?;
-            set(transaction, "pieces", &packed.len())?;
+            self.snapshot_bytes.store(0, Ordering::Relaxed);
+            // A few at a time, so that the snapshot is not in memory twice.
+            for some in pieces.chunks(2 * rayon::current_num_threads()) {
+                let packed: Vec<_> = some.par_iter().map(|(part, piece)| (part, pack(piece))).collect();
+                for (part, piece) in packed {
+                    let piece = piece?;
+                    self.snapshot_bytes.fetch_add(piece.len() as u64, Ordering::Relaxed);
+                    insert.execute((part, piece))?;
+                }
+            }
+            set(transaction, "pieces", &pieces.len())?;
             set(transaction, "sequence_at_cut", &sequence)?;
             if cut > END {
                 set(transaction, "finishing", &false)?;
