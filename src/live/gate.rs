@@ -19,8 +19,8 @@ const PATIENCE: Time = 2;
 
 /// What the graph is to take in next.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Step {
-    pub documents: Vec<(Period, Document)>,
+pub struct Step<Documents = Vec<(Period, Document)>> {
+    pub documents: Documents,
     /// The earliest period that is open afterwards.
     pub open: Period,
     /// The wall clock has closed the period before `open`.

@@ -14,6 +14,9 @@ use super::{Ledger, Store, get, look_up, set};
 use crate::live::gate::{Standing, Step};
 use crate::output::json::Stamp;
 
+/// Rows this small are encoded, packed and stored within the cache, in memory that is used again.
+const ROW_DOCUMENTS: usize = 256;
+
 /// Whether a document is still to be counted.
 pub enum Novelty {
     New,
@@ -45,11 +48,21 @@ impl Ledger<'_> {
 
     /// Adds a step to the journal, with the `standing` that it leaves. The `last` one is followed by the stream's end.
     pub fn record(&self, step: &Step, standing: &Standing, last: bool) -> Result<()> {
-        let last_period = step.documents.iter().map(|&(period, _)| period).fold(step.open, Period::max);
-        let packed = pack(&postcard::to_stdvec(step)?)?;
-        self.store.journal_bytes.fetch_add(packed.len() as u64, Ordering::Relaxed);
         let mut insert = self.transaction.prepare_cached("INSERT INTO journal (last_period, step) VALUES (?, ?)")?;
-        insert.execute((last_period as i64, packed))?;
+        let mut rest = &step.documents[..];
+        loop {
+            // Each row is a step of its own, which leaves open the periods of those that follow.
+            let (documents, after) = rest.split_at(if step.tick { rest.len() } else { rest.len().min(ROW_DOCUMENTS) });
+            let open = after.iter().map(|&(period, _)| period).fold(step.open, Period::min);
+            let last_period = documents.iter().map(|&(period, _)| period).fold(open, Period::max);
+            let packed = pack(&postcard::to_stdvec(&Step { documents, open, tick: step.tick })?)?;
+            self.store.journal_bytes.fetch_add(packed.len() as u64, Ordering::Relaxed);
+            insert.execute((last_period as i64, packed))?;
+            rest = after;
+            if rest.is_empty() {
+                break;
+            }
+        }
         if last {
             set(&self.transaction, "finishing", &true)?;
         }
@@ -110,7 +123,7 @@ impl Store {
         *after = number;
         let mut bytes = Vec::new();
         unpack(&packed, &mut bytes)?;
-        let (step, rest) = postcard::take_from_bytes(&bytes)?;
+        let (step, rest): (Step, _) = postcard::take_from_bytes(&bytes)?;
         ensure!(rest.is_empty(), "a step of the journal has another layout");
         Ok(Some(step))
     }

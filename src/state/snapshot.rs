@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::packing::{pack, unpack};
 use super::{Store, get, set};
 
-const PIECE_BYTES: usize = 4 << 20;
+const PIECE_BYTES: usize = 1 << 19;
 /// A snapshot is due when the journal has this many times the bytes of the last one. That bounds both the time
 /// that snapshots take, as a share of the run, and the time that recovery takes.
 const JOURNAL_FACTOR: u64 = 8;
-const LEAST_SNAPSHOT_BYTES: u64 = 64 << 20;
+const LEAST_SNAPSHOT_BYTES: u64 = 61 << 19;
 
 impl Store {
     /// Whether the journal has grown enough to be replaced.
@@ -40,7 +40,7 @@ impl Store {
             let mut insert = transaction.prepare("INSERT INTO snapshot (part, piece) VALUES (?, ?)")?;
             self.snapshot_bytes.store(0, Ordering::Relaxed);
             // A few at a time, so that the snapshot is not in memory twice.
-            for some in pieces.chunks(2 * rayon::current_num_threads()) {
+            for some in pieces.chunks(8 * rayon::current_num_threads()) {
                 let packed: Vec<_> = some.par_iter().map(|(part, piece)| (part, pack(piece))).collect();
                 for (part, piece) in packed {
                     let piece = piece?;
