@@ -43,7 +43,7 @@ tuning! {
     /// What a term gains by always being a name.
     name_boost = 0.5,
     /// What a term gains by being hot.
-    heat_boost = 0.8,
+    heat_boost = 0.7,
     /// The worth of a weekday or month, against another word.
     calendar_worth = 0.3,
     /// The worth of a number.
@@ -70,10 +70,8 @@ tuning! {
     join = 0.3,
     /// The similarity at which two events merge.
     merge = 0.7,
-    /// The similarity at which a burst's brief document joins one of its events.
+    /// The similarity at which a burst's passage joins one of its events.
     gather = 0.3,
-    /// And a passage of a long one.
-    gather_passage = 0.22,
     /// The similarity at which two events of one burst merge.
     burst_merge = 0.55,
     /// The cosine to the others that a passage needs to be part of a new event.
@@ -84,6 +82,8 @@ tuning! {
     event_strictness = 0.5,
     /// The distance in days that halves the similarity between two events.
     merge_days = 8.0,
+    /// What their similarity gains if they are made of long documents, whose asides dilute it.
+    long_merge = 1.25,
     /// The heaviest terms by which two events are compared.
     merge_terms = 16.0,
     /// The worth of the heaviest shared term in an event's similarity.
@@ -113,7 +113,7 @@ tuning! {
     /// Rank: the power of its reports in its busiest day.
     rank_reports = 0.9,
     /// Rank: the power of its documents' agreement on names.
-    rank_agreement = 0.6,
+    rank_agreement = 0.4,
     /// Rank: the power of the number of terms that they agree on.
     rank_substance = 0.5,
     /// Rank: the logarithm of what it gains when its words tell of a happening.
@@ -121,7 +121,7 @@ tuning! {
     /// Rank: likewise, when its documents name one place.
     rank_place = 0.6,
     /// Rank: likewise, when its heaviest term is a name that they all have.
-    rank_lead = 0.8,
+    rank_lead = 0.5,
     /// Rank: likewise, when they name one person.
     rank_person = 0.5,
     /// Rank: the logarithm of what it loses when they name one organisation, as announcements do.

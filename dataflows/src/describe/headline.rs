@@ -17,7 +17,7 @@ const GOOD_LENGTH: f32 = 20.0;
 /// A text of no more content words than this is quoted whole, like a title.
 const BRIEF: usize = 16;
 /// A title was written to be a headline.
-const TITLE_BONUS: f32 = 1.3;
+const TITLE_BONUS: f32 = 1.8;
 const HAPPENING_BONUS: f32 = 1.5;
 /// Questions, exclamations and asides in the first person comment rather than report.
 const CHATTY_PENALTY: f32 = 0.8;

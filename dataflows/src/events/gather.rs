@@ -140,9 +140,7 @@ impl Tracker {
             self.probe.hold(&passage);
             let fits =
                 hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
-            // A brief document is all about its event, and must fit better than a passing mention.
-            let least = if member.document.is_long() { self.tuning.gather_passage } else { self.tuning.gather };
-            match most_similar(fits, least) {
+            match most_similar(fits, self.tuning.gather) {
                 Some(slot) => self.join(position, slot, Some(&passage)),
                 None => rest.push((position, passage)),
             }

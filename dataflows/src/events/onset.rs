@@ -17,7 +17,11 @@ impl Tracker {
         let oldest = window.get(window.first()).map_or(0, |member| member.moment.closed.period);
         let intact = window.first() == 0 || event.profile[0].moment.closed.period > oldest;
         let Some(onset) = onset(&event.profile).filter(|_| intact) else { return };
-        let (period, mut shed) = (event.profile[onset].moment.closed.period, Vec::new());
+        let Bin { moment, first, .. } = event.profile[onset];
+        if event.evidence.iter().all(|document| document.time < first) {
+            return;
+        }
+        let (period, mut shed) = (moment.closed.period, Vec::new());
         event.members.retain(|&mut position| {
             let Some(stray) = window.get_mut(position).filter(|member| member.moment.closed.period < period) else {
                 return true;

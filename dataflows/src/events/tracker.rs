@@ -197,8 +197,10 @@ impl Tracker {
 
     /// The similarity of two events, the head of the first being in the probe.
     pub(super) fn likeness(&self, held: Slot, other: Slot) -> f32 {
-        let apart = (self.events[held as usize].centre() - self.events[other as usize].centre()).abs() as f32;
-        similarity(&self.probe, &self.head(other), 1.0 + apart / self.tuning.merge_days, self.tuning.lone_term)
+        let pair = [held, other].map(|slot| &self.events[slot as usize]);
+        let apart = 1.0 + (pair[0].centre() - pair[1].centre()).abs() as f32 / self.tuning.merge_days;
+        let gain = if pair.iter().all(|event| event.evidence[0].is_long()) { self.tuning.long_merge } else { 1.0 };
+        gain * similarity(&self.probe, &self.head(other), apart, self.tuning.lone_term)
     }
 
     /// The event that the one in `slot` has come to restate. Notes how close the nearest larger one is.

@@ -153,8 +153,13 @@ impl Stories {
         }
         self.probe.hold(&centroid.sum);
         let wanted = |other: u32| other as usize != at && self.stories.contains(other as usize);
-        let candidates =
-            self.by_terms.candidates(&centroid.sum, self.tuning.story * centroid.length, &mut self.scratch, wanted);
+        // Small stories come and go in the one index, and would crowd the large ones out of it.
+        let least = self.tuning.story * centroid.length;
+        let indexes = [&self.substantial, &self.by_terms];
+        let candidates = indexes
+            .map(|index| index.candidates(&centroid.sum, least, &mut self.scratch, wanted))
+            .into_iter()
+            .flatten();
         let scale = centroid.length;
         most_similar(
             candidates.map(|other| (other as usize, self.fit(other as usize, scale, Some(*day)))),
