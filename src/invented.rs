@@ -1,8 +1,10 @@
 //! The demo's archive: two weeks of posts from an island that does not exist, with planted events.
 
 use fastrand::Rng;
+use groundswell_dataflows::analysis::Kind;
 use groundswell_dataflows::clock::{DAY, HOUR};
 use groundswell_dataflows::document::{Document, Time};
+use groundswell_dataflows::entities::UserName;
 
 /// 2031-03-03, a Monday.
 const BEGINS: Time = 1_930_262_400;
@@ -102,6 +104,23 @@ const THINGS: &str = "scones|bicycles|curtains|teapots|jumpers|ladders|novels|pu
     notebooks|pickles|ribbons|sandals|spoons|stamps|tulips|violins|waffles|whistles|baskets|clocks|easels|jars";
 const SPOTS: &str = "kitchen|attic|garden|shed|library|market|park|office|cafe|hallway|porch|classroom|garage|\
     studio|bakery|orchard|gym|laundry|balcony|meadow|workshop|canteen|greenhouse|pantry";
+
+/// The island's places, on the open sea west of Ireland.
+pub fn towns() -> Vec<UserName> {
+    let towns = [
+        ("Brindlemouth", 53.1, -15.2),
+        ("Skerrivane", 55.3, -16.4),
+        ("Lake Umberlow", 53.9, -18.1),
+        ("Harrowgild", 51.9, -17.3),
+    ];
+    let town = |(name, latitude, longitude): (&str, f32, f32)| UserName {
+        name: name.into(),
+        kind: Kind::Location,
+        aliases: Vec::new(),
+        coordinates: Some((latitude, longitude)),
+    };
+    towns.map(town).into()
+}
 
 fn pick<'a>(random: &mut Rng, choices: &'a str) -> &'a str {
     random.choice(Vec::from_iter(choices.split('|'))).expect("a split yields something")

@@ -3,20 +3,28 @@
 mod archive;
 mod cluster;
 mod commands;
+mod config;
+mod evaluate;
 mod input;
 mod invented;
 mod live;
 mod names_file;
 mod options;
 mod output;
+mod pass;
+mod report;
+mod serve;
 mod state;
 mod topics_file;
+mod tune;
+mod view;
 
 use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Mutex;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,6 +35,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
+
+    /// Take options from this TOML file, such as `tune` writes; those typed here win
+    #[arg(long, global = true, value_name = "FILE", help_heading = None)]
+    config: Option<PathBuf>,
 }
 
 fn main() -> ExitCode {
@@ -39,7 +51,7 @@ fn main() -> ExitCode {
         output::say(format_args!("groundswell: internal error, please report it: {panic}"));
         std::process::exit(70);
     }));
-    match Cli::parse().command.run() {
+    match config::parse(Cli::command()).and_then(|matches| Cli::from_arg_matches(&matches)?.command.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => exit_with(&error),
     }

@@ -9,6 +9,7 @@ use groundswell_dataflows::bursts::thresholds::Thresholds;
 use groundswell_dataflows::clock::DAY;
 use groundswell_dataflows::document::Time;
 use groundswell_dataflows::entities::ReadingSettings;
+use groundswell_dataflows::granularity;
 use groundswell_dataflows::settings::{Method, Settings};
 use groundswell_dataflows::text::Language;
 use groundswell_dataflows::topics::TopicSettings;
@@ -124,13 +125,17 @@ pub struct MethodOptions {
     #[arg(long, value_name = "SPAN", value_parser = positive_span)]
     model_interval: Option<Time>,
 
-    /// The keywords of `--method keygraph` [default: entities]
+    /// The keywords of `--method keygraph` [default: dunning]
     #[arg(long, value_enum)]
     keywords: Option<Keywords>,
 
     /// The sliding window of the keyword graph [default: 1d]
     #[arg(long, value_name = "SPAN", value_parser = positive_span)]
     window: Option<Time>,
+
+    /// From 1, a few long events, to 5, many short ones [default: 3]
+    #[arg(long, value_name = "1..5", value_parser = clap::value_parser!(u8).range(1..=5))]
+    granularity: Option<u8>,
 
     /// Change one of the engine's constants; an unknown name lists them all
     #[arg(long, value_name = "NAME=VALUE", hide_short_help = true)]
@@ -171,8 +176,7 @@ struct ThresholdOptions {
 }
 
 impl ThresholdOptions {
-    fn thresholds(&self) -> Thresholds {
-        let usual = Thresholds::default();
+    fn over(&self, usual: Thresholds) -> Thresholds {
         Thresholds {
             detection_avg: self.detection_avg.unwrap_or(usual.detection_avg),
             destruction_avg: self.destruction_avg.unwrap_or(usual.destruction_avg),
@@ -199,8 +203,11 @@ impl MethodOptions {
             self.keywords.is_none() || settings.method == Method::KeyGraph,
             "--keywords belongs to --method keygraph"
         );
-        settings.thresholds =
-            ((paper || thresholds) && settings.method == Method::Burst).then(|| self.thresholds.thresholds());
+        settings.thresholds = ((paper || thresholds) && settings.method == Method::Burst).then(Thresholds::default);
+        if let Some(level) = self.granularity {
+            granularity::set(&mut settings, level);
+        }
+        settings.thresholds = settings.thresholds.map(|usual| self.thresholds.over(usual));
         settings.reading = self.reading.settings()?;
         settings.ignored_sources = settings.reading.ignored_words.clone();
         let mut topics =
@@ -228,7 +235,8 @@ impl MethodOptions {
     }
 }
 
-fn amount(text: &str) -> Result<f64> {
+/// A number that is finite and not negative.
+pub fn amount(text: &str) -> Result<f64> {
     text.parse()
         .ok()
         .filter(|number: &f64| number.is_finite() && *number >= 0.0)

@@ -41,6 +41,22 @@ pub struct Wanted {
     pub changes: bool,
     /// Each document's event.
     pub assignments: bool,
+    /// Each document itself, each event's members, and the last record of each event that is merged.
+    pub documents: bool,
+}
+
+/// A document that has left the window. They leave in order of time, and are numbered so from 0.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Placed {
+    pub document: Arc<Weighed>,
+    /// It may yet merge, or never be announced.
+    pub group: Option<Key>,
+}
+
+impl PartialEq for Placed {
+    fn eq(&self, other: &Self) -> bool {
+        (self.document.identity, self.group) == (other.document.identity, other.group)
+    }
 }
 
 /// What has happened to an event.
@@ -62,6 +78,10 @@ pub enum Report {
     Assigned { document: CompactString, event: Key },
     /// The documents assigned to one group now belong to another.
     Reassigned { from: Key, to: Key },
+    /// A document that passed the filters.
+    Placed(Placed),
+    /// The numbers of an event's documents, also of those that are placed in another.
+    Members { event: Key, documents: Vec<u64> },
     /// A period has closed. It follows that period's other reports.
     Closed(Census),
 }
@@ -208,10 +228,10 @@ impl Chronicler {
 
     fn link_stories(&mut self, desk: &mut Desk) {
         for (event, into) in self.tracker.take_merged() {
-            if desk.wanted.assignments {
+            if desk.wanted.assignments || desk.wanted.documents {
                 desk.reports.push(Report::Reassigned { from: event.id, to: into });
             }
-            if self.told.remove(&event.id) {
+            if self.told.remove(&event.id) || desk.wanted.documents && event.detected.is_some() {
                 let record = describe(&event, self.stories.story_of(&event), desk.settings, &mut self.probe);
                 desk.reports.push(Report::Event(Change::Merged(into), Box::new(record)));
             }
@@ -244,6 +264,10 @@ impl Chronicler {
                 desk.reports
                     .push(Report::Assigned { document: member.document.read.document.id.clone(), event: event.id });
             }
+            if desk.wanted.documents {
+                let group = home.and_then(|slot| self.tracker.event(slot)).map(|event| event.id);
+                desk.reports.push(Report::Placed(Placed { document: member.document.clone(), group }));
+            }
             expired.push(member.document);
         }
         let mut frozen: Vec<_> = left.into_iter().filter_map(|slot| Some((slot, self.tracker.freeze(slot)?))).collect();
@@ -262,6 +286,9 @@ impl Chronicler {
             let active = self.deadlines.remove(&(quiet_from(event, clock).unwrap_or(Time::MAX), event.id, *slot));
             if active || !self.told.contains(&event.id) || desk.changed.binary_search(slot).is_ok() {
                 last_words.push((event, self.stories.story_of(event)));
+            }
+            if desk.wanted.documents {
+                desk.reports.push(Report::Members { event: event.id, documents: event.members().into() });
             }
             self.stories.freeze(event.id);
         }

@@ -7,6 +7,7 @@ use timely::dataflow::operators::Concat;
 use timely::dataflow::operators::vec::Map;
 
 use crate::bursts::operator::{FindBursts, Sight};
+use crate::bursts::surges::SampleCounts;
 use crate::checkpoint::Keeper;
 use crate::chronicle::{Chronicle, Report, Wanted};
 use crate::document::Document;
@@ -18,6 +19,7 @@ use crate::sift::operator::{Sift, TakeCensus};
 use crate::sift::spam::Screen;
 use crate::topics::operator::LearnTopics;
 use crate::warm::Prior;
+use crate::weights::Weighed;
 use crate::weights::operator::Weigh;
 
 /// From documents, each at its period and on any worker, to reports on the first worker.
@@ -35,8 +37,20 @@ pub fn events<'scope>(
     let census = sifted.clone().census();
     let topics = sifted.clone().learn_topics(census.clone(), prior.topics, settings, keeper);
     let weighed = sifted.weigh(topics, prior.rates, settings, keeper);
+    detection(weighed, census, ticks, settings, prior.combinations, wanted, keeper)
+}
 
-    let bursts = weighed.clone().sightings(settings).bursts(census.clone(), prior.combinations, settings, keeper);
+/// The half that reads no text, which a [`Study`](crate::study::Study) runs for each setting.
+pub(crate) fn detection<'scope>(
+    weighed: StreamVec<'scope, Period, Arc<Weighed>>,
+    census: StreamVec<'scope, Period, Census>,
+    ticks: StreamVec<'scope, Period, ()>,
+    settings: &Arc<Settings>,
+    sample: Arc<SampleCounts>,
+    wanted: Wanted,
+    keeper: &Keeper,
+) -> StreamVec<'scope, Period, Report> {
+    let bursts = weighed.clone().sightings(settings).bursts(census.clone(), sample, settings, keeper);
 
     let keywords = weighed.clone().flat_map(|document| document.graph_nodes());
     let volume = census.clone().flat_map(|census| (census.originals > 0).then_some(census.originals));

@@ -7,21 +7,24 @@ use std::time::Instant;
 use anyhow::Result;
 use groundswell_dataflows::clock::HOUR;
 use groundswell_dataflows::document::Document;
-use groundswell_dataflows::run::Documents;
+use groundswell_dataflows::run::{Documents, Ties};
 use groundswell_dataflows::settings::Settings;
 use groundswell_dataflows::warm::Prior;
 use indicatif::ProgressBar;
+use jiff::tz::TimeZone;
 
-use super::detect::find;
+use super::detect::Found;
 use crate::invented;
 use crate::options::Workers;
 use crate::output::json::Stamp;
 use crate::output::listing::Listing;
-use crate::output::{count, say, stdout, summary};
+use crate::output::{count, stdout};
 
 /// Find the events in a small invented archive
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  groundswell demo\n  groundswell demo --archive | groundswell watch")]
+#[command(
+    after_help = "Examples:\n  groundswell demo --report demo.html\n  groundswell demo --archive | groundswell watch"
+)]
 pub struct Demo {
     /// Print the archive itself, as JSON Lines
     #[arg(long)]
@@ -45,15 +48,15 @@ impl Demo {
             }
             return Ok(out.flush()?);
         }
-        let (settings, workers) = (Settings::new(HOUR), Workers::default().start());
+        let (mut settings, workers) = (Settings::new(HOUR), Workers::default().start());
+        settings.reading.names = invented::towns();
+        let publisher = self.listing.prepare(&settings.reading, &TimeZone::UTC)?;
         let read =
             format!("invented {}, in which no place, person or event is real", count(documents.len() as u64, "post"));
         let mut sample = documents.clone();
         sample.sort_by_cached_key(Document::identity);
         let (prior, feed) = (Prior::learn(sample, &settings), Arc::new(Documents::new(documents, &settings)));
-        let found = find(feed, &settings, prior, workers, None, ProgressBar::hidden())?;
-        self.listing.print(&found.records)?;
-        say(summary::run(&read, &found.census, found.records.len(), &settings, began));
-        Ok(())
+        let found = Found::new(None, ProgressBar::hidden()).fill(feed, &settings, prior, workers, Ties::default())?;
+        found.publish(publisher, &read, 0, &settings, began)
     }
 }

@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use groundswell_dataflows::chronicle::{Report, Wanted};
 use groundswell_dataflows::describe::Record;
+use groundswell_dataflows::periodic::Period;
 use groundswell_dataflows::run::{Feed, Job, Sink, Ties};
 use groundswell_dataflows::settings::Settings;
 use groundswell_dataflows::sift::Census;
@@ -19,8 +20,10 @@ use crate::cluster::ClusterOptions;
 use crate::input::Input;
 use crate::options::MethodOptions;
 use crate::output::assignments::Assignments;
-use crate::output::listing::Listing;
+use crate::output::listing::{Listing, Publisher};
 use crate::output::{progress, say, summary};
+use crate::pass;
+use crate::report::Run;
 use crate::state::choices::Choices;
 
 /// Find the events in an archive, and list them best first
@@ -53,19 +56,22 @@ impl Detect {
     pub fn run(self) -> Result<()> {
         let began = Instant::now();
         let (mut settings, workers) = (super::settings(&self.method, &self.input)?, self.method.workers.start());
-        if let Some(path) = &self.assignments {
-            ensure!(!self.input.includes(path)?, "{} is an input; write the assignments elsewhere", path.display());
+        for (path, what) in [(&self.assignments, "assignments"), (&self.listing.report, "report")] {
+            if let Some(path) = path {
+                ensure!(!self.input.includes(path)?, "{} is an input; write the {what} elsewhere", path.display());
+            }
         }
+        ensure!(
+            self.assignments.is_none() || self.assignments != self.listing.report,
+            "--assignments and --report name one file"
+        );
+        let publisher = self.listing.prepare(&settings.reading, &self.input.timezone())?;
         let mut cluster = self.cluster.join(|| self.choices(&settings), workers)?;
         let assignments =
             self.assignments.as_deref().filter(|_| cluster.process == 0).map(Assignments::create).transpose()?;
         let mut archive = Archive::read_share(&self.input, &cluster, workers, &progress::bytes("reading"))?;
-        let (read, documents) = (archive.tally.summary(), archive.tally.documents);
-        if !self.causal {
-            settings.clock.length = self.method.period.unwrap_or_else(|| archive.period());
-        }
-        let sample = std::mem::take(&mut archive.sample);
-        let prior = Prior::learn(if self.causal { Vec::new() } else { sample }, &settings);
+        let (read, documents, bad) = (archive.tally.summary(), archive.tally.documents, archive.tally.bad);
+        let prior = pass::warm(&mut archive, self.causal, self.method.period, &mut settings);
         let (feed, bar) = (archive.into_feed(settings.clock), progress::documents("detecting", documents));
         let ties = Ties { peers: cluster.take_sockets(), ..Ties::default() };
         let (writes, found) = (cluster.process == 0, Found::new(assignments, bar));
@@ -74,9 +80,7 @@ impl Detect {
         if !writes {
             return Ok(());
         }
-        self.listing.print(&found.records)?;
-        say(summary::run(&read, &found.census, found.records.len(), &settings, began));
-        Ok(())
+        found.publish(publisher, &read, bad, &settings, began)
     }
 
     /// What the processes of one run must agree on.
@@ -98,56 +102,72 @@ impl Detect {
 
 /// The outcome of a whole run.
 pub struct Found {
-    /// Best first.
-    pub records: Vec<Record>,
-    pub census: Census,
+    records: Vec<Record>,
+    census: Census,
+    /// The documents of each period.
+    volume: Vec<(Period, u64)>,
     assignments: Option<Assignments>,
     bar: ProgressBar,
 }
 
 impl Found {
-    fn new(assignments: Option<Assignments>, bar: ProgressBar) -> Self {
-        Self { records: Vec::new(), census: Census::default(), assignments, bar }
+    pub fn new(assignments: Option<Assignments>, bar: ProgressBar) -> Self {
+        Self { records: Vec::new(), census: Census::default(), volume: Vec::new(), assignments, bar }
     }
 
-    fn fill(self, feed: Arc<dyn Feed>, settings: &Settings, prior: Prior, workers: usize, ties: Ties) -> Result<Self> {
-        let wanted = Wanted { changes: false, assignments: self.assignments.is_some() };
+    /// Runs the graph to the end of `feed`.
+    pub fn fill(
+        self,
+        feed: Arc<dyn Feed>,
+        settings: &Settings,
+        prior: Prior,
+        workers: usize,
+        ties: Ties,
+    ) -> Result<Self> {
+        let wanted = Wanted { assignments: self.assignments.is_some(), ..Wanted::default() };
         let job = Job { settings: Arc::new(settings.clone()), prior, wanted, workers };
-        let mut found = job.run_tied(feed, self, ties)?;
+        let found = job.run_tied(feed, self, ties)?;
         found.bar.finish_and_clear();
-        found.records.sort_unstable_by(Record::by_rank);
-        found.assignments.take().map(|rows| rows.finish(&found.records)).transpose()?;
         Ok(found)
+    }
+
+    /// Writes every output, and sums up the run, which has `read` its input but for some `bad` rows.
+    pub fn publish(
+        mut self,
+        mut publisher: Publisher,
+        read: &str,
+        bad: u64,
+        settings: &Settings,
+        began: Instant,
+    ) -> Result<()> {
+        let events = self.records.len();
+        publisher.select(&mut self.records);
+        self.assignments.map(|rows| rows.finish(&self.records)).transpose()?;
+        publisher.publish(&self.records, || {
+            let volume = self.volume.iter().map(|&(period, documents)| (settings.clock.start_of(period), documents));
+            Run::new(settings, &self.census, &[(bad, "unreadable rows")], volume.collect(), began)
+        })?;
+        say(summary::run(read, &self.census, events, settings, began));
+        Ok(())
     }
 }
 
 impl Sink for Found {
-    fn receive(&mut self, _: u64, reports: Vec<Report>) {
+    fn receive(&mut self, period: Period, reports: Vec<Report>) {
         for report in reports {
             match (report, &mut self.assignments) {
                 (Report::Event(_, record), _) => self.records.push(*record),
                 (Report::Closed(census), _) => {
                     self.census += census;
+                    self.volume.push((period, census.total()));
                     self.bar.inc(census.total());
                 }
                 (Report::Assigned { document, event }, Some(rows)) => {
                     rows.assign(&document, event).unwrap_or_else(|error| crate::exit_with(&error));
                 }
                 (Report::Reassigned { from, to }, Some(rows)) => rows.reassign(from, to),
-                (_, None) => {}
+                _ => {}
             }
         }
     }
-}
-
-/// Runs the graph to the end of `feed`, and writes `assignments`.
-pub fn find(
-    feed: Arc<dyn Feed>,
-    settings: &Settings,
-    prior: Prior,
-    workers: usize,
-    assignments: Option<Assignments>,
-    bar: ProgressBar,
-) -> Result<Found> {
-    Found::new(assignments, bar).fill(feed, settings, prior, workers, Ties::default())
 }

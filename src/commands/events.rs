@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use jiff::tz::TimeZone;
 
 use crate::output::listing::Listing;
 use crate::output::{count, say};
+use crate::report::Run;
 use crate::state;
 
 /// List the events that `watch --state` has stored, best first, also while it runs
@@ -22,9 +24,12 @@ pub struct Events {
 
 impl Events {
     pub fn run(self) -> Result<()> {
-        let records = state::events::read(&self.state)?;
-        self.listing.print(&records)?;
-        say(format_args!("{} holds {}", self.state.display(), count(records.len() as u64, "event")));
+        let mut publisher = self.listing.prepare(&Default::default(), &TimeZone::UTC)?;
+        let mut records = state::events::read(&self.state)?;
+        let stored = records.len() as u64;
+        publisher.select(&mut records);
+        publisher.publish(&records, || Run::of_stored(&records))?;
+        say(format_args!("{} holds {}", self.state.display(), count(stored, "event")));
         Ok(())
     }
 }

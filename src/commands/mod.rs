@@ -3,10 +3,14 @@
 mod demo;
 mod detect;
 mod entities;
+mod evaluate;
 mod events;
+mod explain;
 mod read;
 mod replay;
+mod show;
 mod topics;
+mod tune;
 mod watch;
 
 use anyhow::Result;
@@ -22,6 +26,10 @@ pub enum Command {
     Watch(watch::Watch),
     Events(events::Events),
     Replay(replay::Replay),
+    Show(show::Show),
+    Explain(explain::Explain),
+    Evaluate(evaluate::Evaluate),
+    Tune(tune::Tune),
     Read(read::Read),
     Entities(entities::Entities),
     Topics(topics::Topics),
@@ -35,6 +43,10 @@ impl Command {
             Self::Watch(command) => command.run(),
             Self::Events(command) => command.run(),
             Self::Replay(command) => command.run(),
+            Self::Show(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Tune(command) => command.run(),
             Self::Read(command) => command.run(),
             Self::Entities(command) => command.run(),
             Self::Topics(command) => command.run(),
@@ -44,7 +56,7 @@ impl Command {
 }
 
 /// The settings of `method`, with days that begin in the time zone of `input`.
-fn settings(method: &MethodOptions, input: &Input) -> Result<Settings> {
+pub fn settings(method: &MethodOptions, input: &Input) -> Result<Settings> {
     let mut settings = method.settings()?;
     settings.clock.zone = input.zone();
     Ok(settings)

@@ -12,7 +12,7 @@ use groundswell_dataflows::settings::Settings;
 
 use crate::cluster::{Cluster, ClusterOptions};
 use crate::input::Input;
-use crate::live::changes::{Changes, Observer};
+use crate::live::changes::Changes;
 use crate::live::gate::{Gate, Intake};
 use crate::live::queue::Queue;
 use crate::live::session::{self, Keeping, Session};
@@ -20,13 +20,15 @@ use crate::live::source::SourceOptions;
 use crate::live::{self, stop};
 use crate::options::{MethodOptions, span};
 use crate::output::{count, say, summary};
-use crate::state::Store;
+use crate::serve::ServeOptions;
 use crate::state::choices::Choices;
+use crate::state::{Store, events};
+use crate::view::{Filter, View};
 
 /// Follow a stream, and print each change to an event as periods close
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  collector | groundswell watch\n  \
-    groundswell watch --follow posts.jsonl --state monitor")]
+    groundswell watch --follow posts.jsonl --state monitor --serve 8080")]
 pub struct Watch {
     /// How long a period waits for documents that arrive out of order
     #[arg(long, value_name = "SPAN", value_parser = span, default_value = "10m")]
@@ -47,6 +49,12 @@ pub struct Watch {
     /// Replace the journal by a snapshot after this many documents [default: by their sizes]
     #[arg(long, value_name = "DOCUMENTS", requires = "state", hide_short_help = true)]
     snapshot_every: Option<u64>,
+
+    #[command(flatten)]
+    view: View,
+
+    #[command(flatten)]
+    dashboard: ServeOptions,
 
     #[command(flatten)]
     source: SourceOptions,
@@ -75,30 +83,28 @@ impl Watch {
         if cluster.process > 0 {
             return assist(&settings, cluster);
         }
-        // Whatever wants to see each period's changes and counters goes here.
-        let observers: Vec<Observer> = Vec::new();
-        self.lead(&settings, cluster, observers, began)
+        self.lead(&settings, cluster, began)
     }
 
     /// The first process reads the source, keeps the state and writes the changes.
-    fn lead(
-        self,
-        settings: &Arc<Settings>,
-        mut cluster: Cluster,
-        observers: Vec<Observer>,
-        began: Instant,
-    ) -> Result<()> {
+    fn lead(self, settings: &Arc<Settings>, mut cluster: Cluster, began: Instant) -> Result<()> {
         let choices = Choices::of(settings, &self.input)?;
+        let zone = self.input.timezone();
+        let filter = || self.view.filter(&settings.reading, &zone);
         let source = self.source.source(self.input, cluster.workers)?;
-        let store = self.state.map(|folder| Store::open(&folder, &choices)).transpose()?.map(Arc::new);
+        let store = self.state.as_ref().map(|folder| Store::open(folder, &choices)).transpose()?.map(Arc::new);
         let queue = Arc::new(Queue::default());
         let mut changes = Changes::new(settings.clock, queue.clone(), Box::new(std::io::stdout()));
-        changes.observers = observers;
+        changes.filter = filter()?;
         let (mut standing, mut snapshot) = Default::default();
         if let Some(store) = &store {
-            finish_last_run(store, settings, cluster.workers)?;
+            finish_last_run(store, settings, cluster.workers, filter()?)?;
             (standing, snapshot) = (store.standing()?, store.snapshot()?);
             changes.keep_in(store.clone())?;
+        }
+        if let Some(address) = self.dashboard.serve {
+            let stored = self.state.as_deref().map(events::read).transpose()?.unwrap_or_default();
+            changes.observers.push(self.dashboard.start(address, settings, filter()?, stored)?);
         }
         if cluster.size() > 1 {
             cluster.swap::<Snapshot>(&snapshot.for_peers())?;
@@ -128,10 +134,11 @@ fn assist(settings: &Arc<Settings>, mut cluster: Cluster) -> Result<()> {
 }
 
 /// A run that was cut short while it ended the stream may have written some of that end, so the rest must follow.
-fn finish_last_run(store: &Arc<Store>, settings: &Arc<Settings>, workers: usize) -> Result<()> {
+fn finish_last_run(store: &Arc<Store>, settings: &Arc<Settings>, workers: usize, filter: Filter) -> Result<()> {
     if store.is_finishing()? {
         let queue = Arc::new(Queue::default());
         let mut changes = Changes::new(settings.clock, queue.clone(), Box::new(std::io::stdout()));
+        changes.filter = filter;
         changes.keep_in(store.clone())?;
         let ties = ties(store.snapshot()?, &mut Cluster::default());
         let graph = live::start(settings, workers, queue.clone(), changes, ties);

@@ -26,6 +26,7 @@ use jiff::tz::TimeZone;
 
 use self::dates::DateOrder;
 use self::fields::Builder;
+pub use self::fields::given::entities as given_entities;
 pub use self::files::read_text;
 #[allow(unused_imports)]
 pub use self::lines::LineReader;

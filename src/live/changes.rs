@@ -18,6 +18,7 @@ use super::gate::Intake;
 use super::queue::Queue;
 use crate::output::json::EventLine;
 use crate::state::Store;
+use crate::view::Filter;
 
 /// One change to an event.
 pub struct Numbered {
@@ -52,6 +53,8 @@ pub struct Changes {
     sequence: u64,
     /// An earlier run has written and stored the changes up to this number.
     delivered: u64,
+    /// Which changes are written. All are stored and observed.
+    pub filter: Filter,
     pub observers: Vec<Observer>,
     pub counters: Counters,
 }
@@ -59,8 +62,8 @@ pub struct Changes {
 impl Changes {
     /// Writes to `out` the changes that follow from what enters `queue`.
     pub fn new(clock: Clock, queue: Arc<Queue>, out: Box<dyn Write + Send>) -> Self {
-        let (observers, counters) = Default::default();
-        Self { clock, queue, out, store: None, sequence: 0, delivered: 0, observers, counters }
+        let (filter, observers, counters) = Default::default();
+        Self { clock, queue, out, store: None, sequence: 0, delivered: 0, filter, observers, counters }
     }
 
     /// Numbers on from the snapshot in `store`, and keeps events and snapshots there.
@@ -79,12 +82,14 @@ impl Changes {
                     self.counters.events +=
                         i64::from(change == Change::New) - i64::from(matches!(change, Change::Merged(_)));
                     if self.sequence > self.delivered {
-                        EventLine::changed(&record, change, self.sequence).write(&mut lines)?;
+                        if self.filter.admits(&record) {
+                            EventLine::changed(&record, change, self.sequence).write(&mut lines)?;
+                        }
                         changes.push(Numbered { sequence: self.sequence, change, record });
                     }
                 }
                 Report::Closed(census) => self.counters.census += census,
-                Report::Assigned { .. } | Report::Reassigned { .. } => {}
+                _ => {}
             }
         }
         self.out.write_all(&lines).and_then(|()| self.out.flush()).context("cannot write to standard output")?;

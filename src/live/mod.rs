@@ -37,7 +37,7 @@ pub fn start<S: Sink>(
     sink: S,
     ties: Ties,
 ) -> impl FnOnce() -> S + use<S> {
-    let (prior, wanted) = (Prior::learn(Vec::new(), settings), Wanted { changes: true, assignments: false });
+    let (prior, wanted) = (Prior::learn(Vec::new(), settings), Wanted { changes: true, ..Wanted::default() });
     let job = Job { settings: settings.clone(), prior, wanted, workers };
     let graph =
         std::thread::spawn(move || job.run_tied(queue, sink, ties).unwrap_or_else(|it| crate::exit_with(&it.into())));

@@ -13,6 +13,7 @@ use serde::{Serialize, Serializer};
 
 use super::say;
 use crate::input::Input;
+use crate::view::increase;
 
 /// A time, shown in RFC 3339 and UTC.
 #[derive(Clone, Copy)]
@@ -89,6 +90,7 @@ pub struct EventLine<'a> {
     documents: u32,
     observed: u32,
     expected: f64,
+    increase: f64,
     evidence: Vec<&'a str>,
     story: Id,
     quotes: Vec<Quote<'a>>,
@@ -143,6 +145,7 @@ impl<'a> EventLine<'a> {
             documents: record.documents,
             observed: record.observed,
             expected: rounded(record.expected),
+            increase: rounded(increase(record)),
             evidence: evidence.clone().map(|quote| &*quote.id).collect(),
             story: Id(record.story),
             quotes: evidence

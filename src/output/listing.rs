@@ -1,18 +1,24 @@
 //! A ranked list of events or stories, in any format.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use groundswell_dataflows::describe::Record;
 use groundswell_dataflows::document::Time;
+use groundswell_dataflows::entities::ReadingSettings;
 use groundswell_dataflows::key::{Key, KeyMap};
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::json::{EventLine, Id, Stamp, rounded, write_line};
-use super::{sheet, stdout, table};
+use super::whole_file::WholeFile;
+use super::{count, say, sheet, stdout, table};
+use crate::report::{self, Data, Run, Shown};
+use crate::view::{Filter, Ranking, View};
 
-const TABLE_ROWS: usize = 20;
+pub const TABLE_ROWS: usize = 20;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Format {
@@ -22,8 +28,9 @@ enum Format {
     Csv,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Level {
+/// Events, or the stories that they make up.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Level {
     #[default]
     Event,
     /// Stories, each with its events in order of time
@@ -37,12 +44,49 @@ pub struct Listing {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// List only the best N [default: 20 in a table, else all]
+    /// List only the best N [default: 20 in a table, 5000 in a report, else all]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
     #[arg(long, value_enum, default_value_t)]
     level: Level,
+
+    /// Also write a page to explore the events, which needs no network
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+
+    #[command(flatten)]
+    view: View,
+}
+
+/// A listing whose options have been checked.
+pub struct Publisher<'a> {
+    listing: &'a Listing,
+    filter: Filter,
+    page: Option<WholeFile>,
+}
+
+impl Publisher<'_> {
+    /// Leaves in `records` those that the view admits, best first.
+    pub fn select(&mut self, records: &mut Vec<Record>) {
+        let found = records.len();
+        self.filter.select(records);
+        if records.len() < found {
+            say(format_args!("the view shows {} of {}", records.len(), count(found as u64, "event")));
+        }
+    }
+
+    /// Writes the report and the list of the selected `records`.
+    pub fn publish(self, records: &[Record], run: impl FnOnce() -> Run) -> Result<()> {
+        // First, since a reader that closes the pipe ends the process.
+        if let Some(page) = self.page {
+            let mut run = run();
+            (run.events, run.ranking) = (records.len(), self.filter.ranking);
+            let events = Shown::ranked(records.iter().take(self.listing.top.unwrap_or(report::EVENTS)));
+            page.write(|out| report::write(out, Some(&Data { run, events, position: None })))?;
+        }
+        self.listing.print(records)
+    }
 }
 
 /// An event with its rank, from 1.
@@ -120,8 +164,14 @@ impl<'a> StoryLine<'a> {
 }
 
 impl Listing {
+    /// Fails now, rather than after the run, if an option is wrong or the report cannot be written.
+    pub fn prepare(&self, reading: &ReadingSettings, zone: &TimeZone) -> Result<Publisher<'_>> {
+        let page = self.report.as_deref().map(WholeFile::prepare).transpose()?;
+        Ok(Publisher { listing: self, filter: self.view.filter(reading, zone)?, page })
+    }
+
     /// Prints `records`, which are in order of rank, to standard output.
-    pub fn print(&self, records: &[Record]) -> Result<()> {
+    fn print(&self, records: &[Record]) -> Result<()> {
         let top = self.top.unwrap_or(if self.format == Format::Table { TABLE_ROWS } else { usize::MAX });
         let mut out = stdout();
         match self.level {
@@ -136,7 +186,10 @@ impl Listing {
                 }
             }
             Level::Story => {
-                let stories = stories(records);
+                let mut stories = stories(records);
+                if self.view.rank == Ranking::Increase {
+                    stories.sort_by(|a, b| self.view.rank.order(a.lead, b.lead));
+                }
                 let mut stories = stories.iter().zip(1..).take(top);
                 match self.format {
                     Format::Table => table::stories(&mut out, stories)?,

@@ -5,7 +5,7 @@ pub mod json;
 pub mod listing;
 pub mod progress;
 pub mod safe;
-mod sheet;
+pub mod sheet;
 pub mod summary;
 mod table;
 pub mod whole_file;
@@ -23,6 +23,28 @@ pub fn say(message: impl Display) {
     let lines: Vec<_> = message.to_string().lines().map(|line| safe::line(line).into_owned()).collect();
     // There is nowhere left to report a failure to.
     _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
+}
+
+/// How an answer is printed.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Form {
+    #[default]
+    Table,
+    Json,
+}
+
+/// An answer that can be read, or parsed.
+pub trait Printed: serde::Serialize + Sized {
+    fn lines(&self) -> Vec<String>;
+
+    fn print(&self, form: Form) -> anyhow::Result<()> {
+        let mut out = stdout();
+        match form {
+            Form::Table => self.lines().iter().try_for_each(|line| writeln!(out, "{}", safe::line(line.trim_end())))?,
+            Form::Json => safe::json(&mut out, self).map_err(std::io::Error::from).and_then(|()| writeln!(out))?,
+        }
+        Ok(out.flush()?)
+    }
 }
 
 /// Such as "1 row" or "1,204 rows".

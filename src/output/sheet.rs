@@ -31,10 +31,10 @@ const COLUMNS: [&str; 19] = [
 /// One row for each event, under a header. Lists are joined with "; ".
 pub fn events<'a>(out: impl Write, events: impl Iterator<Item = Ranked<'a>>) -> io::Result<()> {
     let mut sheet = csv::Writer::from_writer(out);
-    write(&mut sheet, COLUMNS.map(String::from))?;
+    write(&mut sheet, COLUMNS)?;
     for (event, rank) in events {
         let (place, list) = (event.place.as_ref(), |items: Vec<&str>| items.join("; "));
-        let row = [
+        let row: [_; COLUMNS.len()] = [
             rank.to_string(),
             Id(event.id).to_string(),
             rounded(event.score).to_string(),
@@ -60,9 +60,11 @@ pub fn events<'a>(out: impl Write, events: impl Iterator<Item = Ranked<'a>>) -> 
     sheet.flush()
 }
 
-fn write(sheet: &mut csv::Writer<impl Write>, row: [String; COLUMNS.len()]) -> io::Result<()> {
+/// Writes one row of cells that stay text.
+pub fn write(sheet: &mut csv::Writer<impl Write>, row: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
+    let cells = row.into_iter().map(|cell| safe::cell(cell.as_ref()).into_owned());
     // The library's own conversion would hide a closed pipe.
-    sheet.write_record(row.iter().map(|cell| safe::cell(cell).into_owned())).map_err(|error| match error.into_kind() {
+    sheet.write_record(cells).map_err(|error| match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),
     })

@@ -13,20 +13,24 @@ use super::count;
 /// Fewer documents than this seldom hold two reports of one thing.
 const FEW_DOCUMENTS: u64 = 50;
 
-/// What was `read`, what the filters took, and what was found.
-pub fn run(read: &str, census: &Census, events: usize, settings: &Settings, began: Instant) -> String {
-    let filters = [
+/// The documents that each filter took.
+pub fn filters(census: &Census) -> [(u64, &'static str); 6] {
+    [
         (census.copies, "copies (reach, not evidence)"),
         (census.repeated, "repeated rows"),
         (census.too_short, "too short"),
         (census.link_heavy, "mostly links"),
         (census.ignored, "from ignored sources"),
         (census.unsupported_script, "in an unsupported script without spaces"),
-    ];
-    let taken = filters
-        .iter()
+    ]
+}
+
+/// What was `read`, what the filters took, and what was found.
+pub fn run(read: &str, census: &Census, events: usize, settings: &Settings, began: Instant) -> String {
+    let taken = filters(census)
+        .into_iter()
         .filter(|(number, _)| *number > 0)
-        .map(|(number, what)| format!("; {} {what}", HumanCount(*number)));
+        .map(|(number, what)| format!("; {} {what}", HumanCount(number)));
     let (found, period) = (count(events as u64, "event"), span(settings.clock.length));
     let seconds = began.elapsed().as_secs_f64();
     let summary =

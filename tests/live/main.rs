@@ -1,12 +1,15 @@
-//! `watch`, `events`, `replay` and runs of several processes, as users call them.
+//! Live runs, runs of several processes, and the commands that ask about a result, as users call them.
 #![cfg(unix)]
 
 mod cluster;
 mod fixture;
 mod follow;
+mod judge;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod replay;
+mod serve;
 mod state;
+mod steer;
 mod support;
 mod time;

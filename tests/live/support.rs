@@ -125,10 +125,15 @@ impl Running {
         String::from_utf8(bytes[..end].to_vec()).unwrap()
     }
 
+    /// Standard error so far.
+    pub fn messages(&self) -> String {
+        fs::read_to_string(&self.stderr).unwrap()
+    }
+
     /// Waits for the exit, which must be with `status`, and returns standard error.
     pub fn ends_with(&mut self, status: i32) -> String {
         eventually(|| self.child.try_wait().unwrap().is_some());
-        let message = fs::read_to_string(&self.stderr).unwrap();
+        let message = self.messages();
         assert_eq!(self.child.wait().unwrap().code(), Some(status), "{message}");
         message
     }

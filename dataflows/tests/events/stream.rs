@@ -85,7 +85,7 @@ impl Stream {
     pub fn reports(&self, settings: &Settings, workers: usize, warm: bool, changes: bool) -> Vec<Report> {
         let mut sample = if warm { self.documents.clone() } else { Vec::new() };
         sample.sort_by_cached_key(Document::identity);
-        let (prior, wanted) = (Prior::learn(sample, settings), Wanted { changes, assignments: true });
+        let (prior, wanted) = (Prior::learn(sample, settings), Wanted { changes, assignments: true, documents: false });
         let feed = Arc::new(Documents::new(self.documents.clone(), settings));
         Job { settings: Arc::new(settings.clone()), prior, wanted, workers }.run(feed, Vec::new()).unwrap()
     }

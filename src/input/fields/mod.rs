@@ -4,7 +4,7 @@
 //! matters: the best name with a value wins. Values decide only where no name is known.
 
 mod exporters;
-mod given;
+pub mod given;
 pub mod names;
 mod time;
 
