@@ -28,11 +28,7 @@ const shorten = (text, length) => (text.length > length ? `${text.slice(0, lengt
 const greatest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
 const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
 const duration = (ms) =>
-  ms < 2 * 3600e3
-    ? count(Math.round(ms / 60e3), "minute")
-    : ms < 2 * DAY
-      ? count(ms / 3600e3, "hour")
-      : count(ms / DAY, "day");
+  ms < 3600e3 ? count(Math.round(ms / 60e3), "minute") : ms < DAY ? count(ms / 3600e3, "hour") : count(ms / DAY, "day");
 
 /** The items under each key, in order of first appearance. */
 function group(items, key) {

@@ -45,7 +45,9 @@ function profileChart(svg, event, { period, volume }) {
   x.clamp(true);
   svg.attr("height", floor + 24);
   for (const [start, end] of periods) {
-    draw(svg, "rect", { class: "active", x: x(start), width: Math.max(2, x(end) - x(start)), height: floor });
+    // A document that is dated to the day stands for all of that day.
+    const close = Math.max(end, greatest(own.map(([time]) => time).filter((time) => time <= end)) + period);
+    draw(svg, "rect", { class: "active", x: x(start), width: Math.max(2, x(close) - x(start)), height: floor });
   }
   for (const [time, value] of observed) {
     const size = {
@@ -171,7 +173,9 @@ function showDetail(event, page) {
   ];
   const part = (title, ...content) => el("div", {}, el("h3", {}, title), ...content);
   const entity = ({ name, kind }) =>
-    button([name, el("span", { className: "muted" }, ` ${kind}`)], () => page.filter("entity", name));
+    button([name, kind !== "other" && el("span", { className: "muted" }, ` ${kind}`)], () =>
+      page.filter("entity", name),
+    );
   const facts = [`No. ${event.rank}`, dates.formatRange(event.from, event.to), event.place?.name, `id ${event.id}`];
   const parts = [
     el("h2", { dir: "auto" }, event.headline),
@@ -205,5 +209,7 @@ function showDetail(event, page) {
   ];
   $("detail").replaceChildren(...parts.filter(Boolean));
   profileChart(profile, event, page.run);
+  const [story, own] = [".story", ".story [aria-current=true]"].map((selector) => document.querySelector(selector));
+  if (own) story.scrollTop = own.offsetTop - story.offsetTop - story.clientHeight / 3;
   if (event.keywords.length) keywordGraph(graph, event);
 }

@@ -14,13 +14,15 @@ function map(choosePlace) {
   function render(transform) {
     land.attr("transform", transform);
     marks.selectChildren().remove();
+    const width = svg.node().clientWidth;
+    const size = Math.min(1, Math.max(0.5, (width * transform.k) / 900));
     const [most, labelled] = [places[0]?.documents, []];
     for (const { name, events, documents, point } of places) {
-      const [[cx, cy], r] = [transform.apply(point), 3 + 17 * Math.sqrt(documents / most)];
+      const [[cx, cy], r] = [transform.apply(point), (3 + 17 * Math.sqrt(documents / most)) * size];
       const circle = draw(marks, "circle", { class: "mark", cx, cy, r }).on("click", () => choosePlace(name));
       circle.append("title").text(`${name}: ${count(events.length, "event")}\n${events[0].headline}`);
       const clear = labelled.every(([x, y]) => Math.abs(x - cx) > 90 || Math.abs(y - (cy - r - 3)) > 14);
-      const inside = cx > 0 && cy > 0 && cx < svg.node().clientWidth && cy < svg.attr("height");
+      const inside = Math.min(cx, width - cx) > 3.5 * name.length && cy > r + 14 && cy < svg.attr("height");
       if (inside && clear && labelled.length < MAP_LABELS) labelled.push([cx, cy - r - 3, name]);
     }
     for (const [x, y, name] of labelled)

@@ -1,7 +1,7 @@
 // The leading stories of the visible time, a lane each, over the volume of documents.
 
 const LANES = 12;
-const MARKS_IN_LANE = 60;
+const MARKS_IN_LANE = 30;
 
 function timeline(choose) {
   const svg = d3.select("#timeline");
@@ -43,7 +43,7 @@ function timeline(choose) {
         .on("click", () => choose(story[0]));
       const [x1, x2] = [clamp(least(story.map((it) => it.from))), clamp(greatest(story.map((it) => it.to)))];
       draw(svg, "line", { class: "thread", x1, x2, y1: y, y2: y });
-      for (const event of story.slice(0, MARKS_IN_LANE)) {
+      for (const event of story.slice(0, MARKS_IN_LANE).reverse()) {
         const mark = draw(svg, "g", { class: event === chosen ? "mark chosen" : "mark" }).on("click", () =>
           choose(event),
         );
