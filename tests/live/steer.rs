@@ -1,10 +1,10 @@
-//! Views, `--config`, `show` and `explain`.
+//! Views, the page, `--config`, `show` and `explain`.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Scene, last_records, parse};
+use crate::support::{BINARY, Scene, last_records, parse};
 
 fn listed(scene: &Scene, options: &str) -> Vec<Value> {
     parse(&scene.run(&format!("detect posts.jsonl --format jsonl {options}")))
@@ -145,4 +145,12 @@ fn explain_names_the_cause() {
     assert_eq!(account["documents"], scene.rows.iter().filter(|row| row.contains("Skerrivane")).count());
     assert!(account["days"][0]["observed"].as_f64() > account["days"][0]["expected"].as_f64());
     assert!(scene.run("explain Skerrivane posts.jsonl").contains("\"Skerrivane\" is in 24 documents"));
+}
+
+#[test]
+#[ignore = "the browser tests need Chromium, Node, and `npm ci` in web"]
+fn the_page_works_in_a_browser() {
+    let mut tests = std::process::Command::new("npm");
+    tests.arg("test").current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/web")).env("GROUNDSWELL", BINARY);
+    assert!(tests.status().unwrap().success());
 }
