@@ -4,9 +4,10 @@ mod analysed;
 
 use std::collections::BTreeMap;
 
-use analysed::{Corpora, DAY, export, timed};
+use analysed::{Corpora, export, timed};
 use anyhow::Result;
 use groundswell_dataflows::analysis::{Analysed, Marks};
+use groundswell_dataflows::clock::DAY;
 use groundswell_dataflows::key::Key;
 use groundswell_dataflows::keygraph::{Community, GraphSettings, Link, Strength, communities};
 use groundswell_dataflows::topics::betweenness::{self, Edge};

@@ -4,9 +4,10 @@ mod analysed;
 
 use std::sync::Arc;
 
-use analysed::{Corpora, DAY, export, timed};
+use analysed::{Corpora, export, timed};
 use anyhow::Result;
 use groundswell_dataflows::analysis::Analysed;
+use groundswell_dataflows::clock::DAY;
 use groundswell_dataflows::key::KeySet;
 use groundswell_dataflows::topics::lda::{Lda, Parameters};
 use groundswell_dataflows::topics::{Corpus, TopicModels, TopicSettings};

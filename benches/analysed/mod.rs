@@ -11,8 +11,6 @@ use groundswell_dataflows::document::Document;
 use groundswell_dataflows::entities::{Analyser, ReadingSettings};
 use serde::Deserialize;
 
-pub const DAY: i64 = 86_400;
-
 #[derive(Deserialize)]
 struct Row {
     time: String,
