@@ -20,7 +20,10 @@ struct Planted {
     details: &'static str,
 }
 
-const PLANTED: [Planted; 7] = [
+/// How many are planted.
+pub const EVENTS: usize = 7;
+
+const PLANTED: [Planted; EVENTS] = [
     Planted {
         hour: 57,
         reports: 46,

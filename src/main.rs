@@ -42,6 +42,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    // What one period frees, the next needs. Handing it back between them costs a page fault for each page.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 20_000);
     // The other workers would wait for ever for one that has panicked.
     std::panic::set_hook(Box::new(|panic| {
         // This is how timely says that a connection has broken.

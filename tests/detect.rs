@@ -47,7 +47,7 @@ fn with_posts(posts: impl IntoIterator<Item = impl AsRef<str>>) -> TempDir {
 
 #[test]
 fn the_demo_ranks_its_planted_events_first() {
-    let table = run(Path::new("."), "demo --top 7").0;
+    let table = run(Path::new("."), "demo").0;
     for name in ["floods", "relief fund", "quarrendon", "skerrivane", "umberlow", "vantrell", "pellwick"] {
         assert!(
             table.to_lowercase().contains(name) || name == "floods" && table.contains("flooded"),

@@ -5,13 +5,14 @@ use std::collections::VecDeque;
 
 use crate::periodic::Period;
 
-/// Input goes on while the closed periods inside the graph are no more than this many,
-const PERIODS: usize = 3;
+/// Input goes on while the closed periods inside the graph are no more than this many, which is about
+/// one for each stage that waits for other workers,
+const PERIODS: usize = 8;
 /// or hold fewer documents than this;
 const DOCUMENTS: u64 = 6_000;
 /// but never past this many of either.
 const MOST_PERIODS: usize = 256;
-const MOST_DOCUMENTS: u64 = 60_000;
+const MOST_DOCUMENTS: u64 = 80_000;
 
 /// One worker's view of the periods that have all their documents and are not yet through the graph.
 pub struct Backlog {

@@ -4,6 +4,7 @@
 //! Records arrive in no particular order within a period, so logic that depends on order sorts first.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
@@ -21,6 +22,10 @@ pub const END: Period = Period::MAX / 2;
 
 /// Keyed state is split into this many parts, whatever the number of workers.
 pub const SHARDS: usize = 64;
+
+/// After this long a stage lets the others run before it closes another period. Otherwise periods would
+/// move through the graph in a convoy, and workers would take turns to wait for each other.
+const TURN: Duration = Duration::from_millis(2);
 
 /// The part of keyed state that holds `key`. Exchange by it, so that a shard lives on one worker.
 #[inline]
@@ -64,15 +69,21 @@ impl<'scope, A: 'static> PerPeriod<'scope, A> for StreamVec<'scope, Period, A> {
         mut close: impl FnMut(Period, Vec<A>, Vec<B>) -> Vec<O> + 'static,
     ) -> StreamVec<'scope, Period, O> {
         type Builder<O> = CapacityContainerBuilder<Vec<O>>;
-        self.binary_frontier::<_, Builder<O>, _, _, _, _>(other, Pipeline, Pipeline, name, |capability, _| {
+        let scope = self.scope();
+        self.binary_frontier::<_, Builder<O>, _, _, _, _>(other, Pipeline, Pipeline, name, |capability, info| {
+            let activator = scope.activator_for(info.address);
             let mut open = OpenPeriods(BTreeMap::from([(END, Open::new(capability.delayed(&END)))]));
             move |(first, first_frontier), (second, second_frontier), output| {
                 first.for_each(|stamp, records| open.at(&stamp).first.append(records));
                 second.for_each(|stamp, records| open.at(&stamp).second.append(records));
+                let began = Instant::now();
                 while let Some(entry) = open.0.first_entry()
                     && !first_frontier.less_equal(entry.key())
                     && !second_frontier.less_equal(entry.key())
                 {
+                    if began.elapsed() > TURN {
+                        return activator.activate();
+                    }
                     let (period, closed) = entry.remove_entry();
                     let mut results = close(period, closed.first, closed.second);
                     if !results.is_empty() {

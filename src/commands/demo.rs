@@ -35,7 +35,7 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         let (began, documents) = (Instant::now(), invented::archive());
         if self.archive {
             let mut out = stdout();
@@ -50,9 +50,13 @@ impl Demo {
         }
         let (mut settings, workers) = (Settings::new(HOUR), Workers::default().start());
         settings.reading.names = invented::towns();
+        self.listing.shorten_table(invented::EVENTS);
         let publisher = self.listing.prepare(&settings.reading, &TimeZone::UTC)?;
-        let read =
-            format!("invented {}, in which no place, person or event is real", count(documents.len() as u64, "post"));
+        let read = format!(
+            "invented {}: {} planted events, in chatter that ranks below them",
+            count(documents.len() as u64, "post"),
+            invented::EVENTS
+        );
         let mut sample = documents.clone();
         sample.sort_by_cached_key(Document::identity);
         let (prior, feed) = (Prior::learn(sample, &settings), Arc::new(Documents::new(documents, &settings)));

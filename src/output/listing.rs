@@ -164,6 +164,13 @@ impl<'a> StoryLine<'a> {
 }
 
 impl Listing {
+    /// Shortens a table to `rows`, unless another length was asked for.
+    pub fn shorten_table(&mut self, rows: usize) {
+        if self.format == Format::Table && self.report.is_none() {
+            self.top.get_or_insert(rows);
+        }
+    }
+
     /// Fails now, rather than after the run, if an option is wrong or the report cannot be written.
     pub fn prepare(&self, reading: &ReadingSettings, zone: &TimeZone) -> Result<Publisher<'_>> {
         let page = self.report.as_deref().map(WholeFile::prepare).transpose()?;

@@ -17,6 +17,8 @@ use crate::sift::Census;
 use crate::weights::Weighed;
 use crate::wire::ToShards;
 
+const PRUNING_TURNS: u64 = 8;
+
 /// The first half of the burst stage.
 pub trait Sight<'scope> {
     /// The combinations of entities and topic in each document that is no copy.
@@ -126,7 +128,10 @@ impl Examiner {
             let surges = &mut shards[shard_of(sightings[0].combination)].surges;
             bursts.extend(surges.count(sightings, &self.timeline, sample, &settings.tuning));
         }
-        shards.iter_mut().for_each(|shard| shard.surges.prune(&self.timeline));
+        // Shards fill at one pace, and take turns so that no period pays for pruning them all.
+        for (shard, turn) in shards.iter_mut().zip(self.periods..) {
+            shard.surges.prune(&self.timeline, turn % PRUNING_TURNS == 0);
+        }
         bursts
     }
 }

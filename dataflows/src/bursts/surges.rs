@@ -181,9 +181,9 @@ impl Surges {
         Some(Burst { combination, phase, documents, usual, strength })
     }
 
-    /// Keeps the shard within its size.
-    pub fn prune(&mut self, timeline: &Timeline) {
-        if self.histories.len() > MOST_COMBINATIONS / SHARDS {
+    /// Keeps the shard within its size, or within twice that if it is not its `turn`.
+    pub fn prune(&mut self, timeline: &Timeline, turn: bool) {
+        if self.histories.len() > MOST_COMBINATIONS / SHARDS * if turn { 1 } else { 2 } {
             let now = timeline.now.days as f32;
             // A rough fading is enough to rank by, and far cheaper.
             let fade = |days: f32| 1.0 / (1.0 + (now - days) / PAST_DAYS as f32);

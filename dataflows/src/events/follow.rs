@@ -37,6 +37,10 @@ impl Tracker {
 
     /// Offers a new document to the live events, then to the loose documents.
     pub fn follow(&mut self, position: Position) {
+        if let Some(next) = self.window.look_ahead(position) {
+            self.by_terms.prepare(next);
+            self.loose.prepare(next);
+        }
         if self.follow_original(position, true) {
             return;
         }

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::text::prefetch;
 use crate::weights::vector::{MOST_TERMS, Probe, Term, Vector};
 
 const POSTINGS: usize = 10;
@@ -43,6 +44,11 @@ impl Index {
 
     fn bucket(&self, term: Term) -> usize {
         term as usize & (self.buckets.len() - 1)
+    }
+
+    /// Starts to load the buckets that `vector` will be looked up in.
+    pub fn prepare(&self, vector: &Vector) {
+        vector.0.iter().take(LEADING_TERMS).for_each(|&(term, _)| prefetch(&self.buckets[self.bucket(term)]));
     }
 
     /// Files `id` under the leading terms of `vector`, which has this `length` and the heaviest first.

@@ -234,6 +234,7 @@ impl Tracker {
     /// Takes the oldest document out of the window, if it is due to leave or if `all` are.
     pub fn expire(&mut self, all: bool) -> Option<Member> {
         let first = self.window.first();
+        self.window.look_ahead(first);
         let age = self.now.closed.days - self.window.get(first)?.moment.closed.days;
         let due = all || age > f64::from(self.tuning.window_days) || self.window.end() - first > MOST_DOCUMENTS as u64;
         due.then(|| self.window.pop()).flatten()

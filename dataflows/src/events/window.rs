@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Slot;
 use crate::clock::Pace;
 use crate::key::{Key, KeyMap};
+use crate::text::{prefetch, prefetch_all};
 use crate::weights::Weighed;
+use crate::weights::vector::Vector;
 
 /// The window holds no more documents than this once a period has closed.
 pub const MOST_DOCUMENTS: usize = 50_000;
@@ -91,6 +93,22 @@ impl Window {
 
     pub fn get_mut(&mut self, position: Position) -> Option<&mut Member> {
         self.members.get_mut(position.checked_sub(self.first)? as usize)
+    }
+
+    /// For a pass through the window: starts to load the documents after `position`, and returns the
+    /// gist of the next, which the last call has loaded.
+    pub fn look_ahead(&self, position: Position) -> Option<&Vector> {
+        let document = |ahead| Some(&*self.get(position + ahead)?.document);
+        document(6).inspect(|far| {
+            prefetch(&far.gist);
+            prefetch(&far.identity);
+            prefetch(&far.keywords);
+        });
+        document(3).inspect(|near| {
+            prefetch_all(&near.gist.0);
+            prefetch(&near.read.analysis);
+        });
+        document(1).map(|next| &next.gist)
     }
 
     pub fn find(&self, identity: Key) -> Option<Position> {

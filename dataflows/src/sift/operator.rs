@@ -16,6 +16,7 @@ use crate::checkpoint::Keeper;
 use crate::clock::Clock;
 use crate::document::Document;
 use crate::periodic::{END, PerPeriod, Period, shard_of};
+use crate::text::{prefetch, prefetch_all};
 
 /// A document after its one reading.
 pub type Reading = Result<Arc<Analysed>, Rejection>;
@@ -25,6 +26,22 @@ pub type Reading = Result<Arc<Analysed>, Rejection>;
 pub struct Sifted {
     pub kept: Vec<Kept>,
     pub census: Census,
+}
+
+impl Sifted {
+    /// The kept documents in turn, each loaded ahead of its use: they were read too long ago to be in cache.
+    pub fn documents(&self) -> impl Iterator<Item = &Kept> {
+        self.kept.iter().enumerate().map(|(at, kept)| {
+            if let Some([near, .., far]) = self.kept.get(at + 2..at + 6) {
+                prefetch(&far.read.analysis.words);
+                prefetch(&far.read.analysis.entities);
+                prefetch(&far.read.document.source);
+                prefetch_all(&near.read.analysis.words);
+                prefetch_all(&near.read.analysis.entities);
+            }
+            kept
+        })
+    }
 }
 
 /// Where a document waits for its verdict.

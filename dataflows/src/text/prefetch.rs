@@ -1,4 +1,4 @@
-//! Reading is bound by the latency of memory, so lookups are announced before they are made.
+//! Most stages are bound by the latency of memory, so lookups are announced before they are made.
 
 /// Starts to load the cache line of a value, without waiting for it.
 #[inline(always)]
@@ -10,4 +10,10 @@ pub(crate) fn prefetch<T>(value: &T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = value;
+}
+
+/// Starts to load the first kilobyte of `values`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(values: &[T]) {
+    values.iter().step_by((64 / size_of::<T>()).max(1)).take(16).for_each(prefetch);
 }

@@ -58,7 +58,7 @@ impl<'scope> Weigh<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
     ) -> StreamVec<'scope, Period, Arc<Weighed>> {
         let mut numbering = Numbering::default();
         let batches = self.map(move |sifted| {
-            let documents = sifted.kept.iter().map(|kept| (&*kept.read, kept.original.is_none()));
+            let documents = sifted.documents().map(|kept| (&*kept.read, kept.original.is_none()));
             let Vocabulary { counts, numbers } = numbering.number(documents);
             Arc::new(Batch { sifted, counts: counts.into(), numbers })
         });
@@ -107,7 +107,7 @@ impl Weigher {
     fn weigh(&mut self, batch: &Batch, settings: &Settings) -> Vec<Arc<Weighed>> {
         let rates = self.rates.of(&batch.counts, &settings.tuning);
         let mut unread = &batch.numbers[..];
-        let weighed = batch.sifted.kept.iter().map(|kept| {
+        let weighed = batch.sifted.documents().map(|kept| {
             let (document, analysis) = (&kept.read.document, &kept.read.analysis);
             let numbers = unread.split_off(..analysis.words.len()).expect("every word has a number");
             let source = *unread.split_off_first().expect("so has every source") as usize;
