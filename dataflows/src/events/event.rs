@@ -126,6 +126,11 @@ impl Event {
         self.days / f64::from(self.centroid.mass)
     }
 
+    /// Whether `document` is on another theme than the event's first and latest evidence.
+    pub(super) fn differs_in_theme(&self, document: &Weighed) -> bool {
+        [self.evidence.first(), self.evidence.last()].into_iter().flatten().all(|own| own.differs_in_theme(document))
+    }
+
     /// The time of its last document.
     pub fn end(&self) -> Time {
         self.profile.iter().map(|bin| bin.last).max().unwrap_or_default()

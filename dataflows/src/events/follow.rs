@@ -49,14 +49,16 @@ impl Tracker {
         let events = self.by_terms.candidates(&document.gist, self.tuning.join, &mut self.scratch, |slot| {
             self.events.contains(slot as usize)
         });
+        let events = events.filter(|&slot| !self.events[slot as usize].differs_in_theme(document));
         if let Some(slot) = most_similar(events.map(|slot| (slot, self.fit(slot, 1.0, today))), self.tuning.join) {
             return self.join(position, slot, None);
         }
         let window = &self.window;
         let partners =
             self.loose.candidates(&document.gist, self.tuning.seed, &mut self.scratch, |id| is_loose(window, id));
-        let partners =
-            partners.map(|id| window.position_of(id)).filter(|&at| window[at].document.source != document.source);
+        let partners = partners.map(|id| window.position_of(id)).filter(|&at| {
+            window[at].document.source != document.source && !window[at].document.differs_in_theme(document)
+        });
         match most_similar(partners.map(|at| (at, self.fit_loose(at, 1.0, today))), self.tuning.seed) {
             Some(partner) => self.seed(partner, position),
             None => self.loose.post(Window::id_of(position), &document.gist, 1.0),
@@ -87,7 +89,8 @@ impl Tracker {
             let loose = self.loose.candidates(&event.centroid.sum, self.tuning.join * scale, &mut self.scratch, |id| {
                 is_loose(window, id)
             });
-            let loose = loose.map(|id| window.position_of(id));
+            let loose =
+                loose.map(|id| window.position_of(id)).filter(|&at| !event.differs_in_theme(&window[at].document));
             let fitting: Vec<_> = loose.filter(|&at| self.fit_loose(at, scale, day) >= self.tuning.join).collect();
             if fitting.is_empty() {
                 return;

@@ -60,7 +60,8 @@ impl Tracker {
         let Some((mut main, mut shared)) = hosts.next() else { return };
         self.hold_head(main);
         for (other, also) in hosts {
-            if self.likeness(main, other) >= self.tuning.burst_merge {
+            let alike = self.likeness(main, other) >= self.tuning.burst_merge;
+            if alike && !self.events[main as usize].differs_in_theme(&self.events[other as usize].evidence[0]) {
                 (main, shared) = (self.merge(main, other), shared + also);
                 self.hold_head(main);
             }
@@ -138,8 +139,11 @@ impl Tracker {
             }
             let passage = member.document.passage(centres(&member.document).into_iter(), &mut self.scratch);
             self.probe.hold(&passage);
-            let fits =
-                hosts.iter().take(HOSTS).map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
+            let open = hosts
+                .iter()
+                .take(HOSTS)
+                .filter(|&&(slot, _)| !self.events[slot as usize].differs_in_theme(&member.document));
+            let fits = open.map(|&(slot, _)| (slot, self.fit(slot, 1.0, member.moment.closed.days)));
             match most_similar(fits, self.tuning.gather) {
                 Some(slot) => self.join(position, slot, Some(&passage)),
                 None => rest.push((position, passage)),
@@ -147,6 +151,8 @@ impl Tracker {
         }
         // What is left over from events that explain a burst is no event of its own.
         if rest.len() >= FEWEST_PASSAGES && rest.len() as f32 >= self.tuning.unexplained * positions.len() as f32 {
+            let first = &self.window[rest[0].0].document;
+            rest.retain(|(position, _)| !self.window[*position].document.differs_in_theme(first));
             self.keep_central(&mut rest, self.tuning.cohesion);
             if rest.len() >= FEWEST_PASSAGES {
                 let slot = self.open(rest[0].0);

@@ -39,7 +39,18 @@ pub struct Weighed {
     pub keywords: Vec<(Key, f32)>,
 }
 
+/// A topic is one of an entity's main themes when it has this share of the entity's documents.
+const THEME_SHARE: f32 = 0.3;
+
 impl Weighed {
+    /// Whether the two are on different main themes of one entity. They share its name, which when it
+    /// is hot makes them look alike.
+    pub fn differs_in_theme(&self, other: &Self) -> bool {
+        let (Some(mine), Some(theirs)) = (&self.topic, &other.topic) else { return false };
+        let rivals = mine.entity.is_some() && mine.entity == theirs.entity && mine.key != theirs.key;
+        rivals && mine.share.min(theirs.share) >= THEME_SHARE
+    }
+
     /// Its keywords, if it has any.
     pub fn graph_nodes(&self) -> Option<Vec<Key>> {
         (!self.keywords.is_empty()).then(|| self.keywords.iter().map(|&(keyword, _)| keyword).collect())
