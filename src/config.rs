@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use toml::{Table, Value};
 
 /// The headings in the help of the options that decide what is found.
@@ -36,9 +36,10 @@ pub fn parse(cli: Command) -> Result<ArgMatches> {
     // A required option may be in the file.
     let typed = cli.clone().ignore_errors(true).get_matches_from(&arguments);
     if let Some((name, typed)) = typed.subcommand()
+        && let Some(command) = cli.find_subcommand(name)
         && let Some(path) = typed.get_one::<PathBuf>("config")
     {
-        let more = expand(path, &cli, name, typed).with_context(|| format!("--config {}", path.display()))?;
+        let more = expand(path, &cli, command, typed).with_context(|| format!("--config {}", path.display()))?;
         let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
         arguments.splice(end..end, more.into_iter().map(OsString::from));
     }
@@ -68,7 +69,14 @@ fn option<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
     command.get_arguments().find(|option| option.get_long() == Some(name))
 }
 
-fn expand(path: &Path, cli: &Command, command: &str, typed: &ArgMatches) -> Result<Vec<String>> {
+/// Whether something was typed that cannot go with `option`.
+fn is_overruled(option: &Arg, command: &Command, typed: &ArgMatches) -> bool {
+    let excludes = |one: &Arg, other: &Arg| command.get_arg_conflicts_with(one).contains(&other);
+    let mut others = command.get_arguments().filter(|other| values(other, typed).is_some());
+    others.any(|other| excludes(option, other) || excludes(other, option))
+}
+
+fn expand(path: &Path, cli: &Command, command: &Command, typed: &ArgMatches) -> Result<Vec<String>> {
     let (table, mut arguments) = (crate::input::read_text(path)?.parse::<Table>()?, Vec::new());
     for (key, value) in &table {
         let name = key.to_lowercase().replace('_', "-");
@@ -76,7 +84,9 @@ fn expand(path: &Path, cli: &Command, command: &str, typed: &ArgMatches) -> Resu
             cli.get_subcommands().any(|command| option(command, &name).is_some()),
             "no command has an option --{name}; the engine's constants go under [set]"
         );
-        let Some(option) = cli.find_subcommand(command).and_then(|command| option(command, &name)) else { continue };
+        let Some(option) = option(command, &name).filter(|option| !is_overruled(option, command, typed)) else {
+            continue;
+        };
         match (value, values(option, typed)) {
             (Value::Table(constants), typed) if name == "set" => {
                 let is_typed = |name: &str| typed.iter().flatten().any(|it| it.split('=').next() == Some(name));
@@ -87,6 +97,11 @@ fn expand(path: &Path, cli: &Command, command: &str, typed: &ArgMatches) -> Resu
             (_, Some(_)) | (Value::Boolean(false), _) => {}
             (Value::Boolean(true), _) => arguments.push(format!("--{name}")),
             (Value::Array(values), _) => {
+                let takes_all = values.len() < 2 || matches!(option.get_action(), ArgAction::Append);
+                ensure!(
+                    takes_all,
+                    "`{key}` is a list, but `{command} --{name}` takes one value; type the one you mean"
+                );
                 for value in values {
                     arguments.push(format!("--{name}={}", plain(key, value)?));
                 }

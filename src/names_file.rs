@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use groundswell_dataflows::analysis::Kind;
 use groundswell_dataflows::entities::UserName;
+
+use crate::input::{TableRow as Row, read_text, table_rows};
 
 const LAYOUT: &str = "the columns are name, kind, aliases (separated by |), latitude and longitude";
 const SEPARATORS: [u8; 3] = *b",;\t";
@@ -19,15 +21,9 @@ enum Column {
     Longitude,
 }
 
-/// The trimmed cells of a row that is not empty.
-struct Row {
-    line: u64,
-    cells: Vec<String>,
-}
-
 /// The names in a table. Only the name is required, so a plain list will do.
 pub fn read(path: &Path) -> Result<Vec<UserName>> {
-    let names = crate::input::read_text(path).map_err(anyhow::Error::from).and_then(|text| parse(&text));
+    let names = read_text(path).map_err(anyhow::Error::from).and_then(|text| parse(&text));
     names.with_context(|| format!("cannot read the names in {}", path.display()))
 }
 
@@ -53,16 +49,8 @@ fn parse(text: &str) -> Result<Vec<UserName>> {
 }
 
 fn rows(text: &str, separator: u8) -> Result<Vec<Row>> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let mut rows = Vec::new();
-    for record in reader.from_reader(text.as_bytes()).into_records() {
-        let record = record?;
-        if record.iter().any(|cell| !cell.is_empty()) && !record[0].starts_with("# ") {
-            let line = record.position().map_or(0, csv::Position::line);
-            rows.push(Row { line, cells: record.iter().map(String::from).collect() });
-        }
-    }
+    let mut rows = table_rows(text, separator)?;
+    rows.retain(|row| !row.cells[0].starts_with("# "));
     Ok(rows)
 }
 
@@ -93,9 +81,7 @@ fn name(row: &Row, columns: &[Option<Column>]) -> Result<UserName> {
     let cells =
         |wanted| row.cells.iter().zip(columns).filter(move |(_, it)| **it == Some(wanted)).map(|(cell, _)| cell);
     let cell = |wanted| cells(wanted).next().map_or("", String::as_str);
-    if let Some(extra) = row.cells.iter().skip(columns.len()).find(|cell| !cell.is_empty()) {
-        bail!("'{extra}' is in no column; put quotes around a cell that holds the separator");
-    }
+    row.check_width(columns.len())?;
     let name = cell(Column::Name);
     ensure!(name.contains(char::is_alphanumeric), "the name is missing");
     ensure!(!name.contains(['\n', '\t', '\0']), "the name '{name}' holds a line break or a tab; {LAYOUT}");

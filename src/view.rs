@@ -7,64 +7,10 @@ use groundswell_dataflows::document::{Document, GivenEntity, Time};
 use groundswell_dataflows::entities::{Analyser, ReadingSettings};
 use groundswell_dataflows::key::Key;
 use groundswell_dataflows::text::fold;
-use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use serde::Serialize;
 
-/// The order of a list.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Ranking {
-    /// By importance
-    #[default]
-    Score,
-    /// By observed over expected reports, as in Vavliakis et al.
-    Increase,
-}
-
-impl Ranking {
-    pub fn order(self, a: &Record, b: &Record) -> std::cmp::Ordering {
-        match self {
-            Self::Score => a.by_rank(b),
-            Self::Increase => increase(b).total_cmp(&increase(a)).then(a.by_rank(b)),
-        }
-    }
-}
-
-/// Observed over expected reports. At least one is expected, or two reports of a rare word would beat everything.
-pub fn increase(record: &Record) -> f64 {
-    f64::from(record.observed) / record.expected.max(1.0)
-}
-
-/// A time or a whole day, as it was written.
-#[derive(Clone, Copy)]
-pub enum When {
-    Instant(Time),
-    Local(DateTime),
-    Day(DateTime),
-}
-
-impl When {
-    pub fn parse(text: &str) -> Result<Self> {
-        let text = text.trim();
-        if let Ok(instant) = text.parse::<jiff::Timestamp>() {
-            return Ok(Self::Instant(instant.as_second()));
-        }
-        let local = text.parse().ok();
-        let local = local.with_context(|| format!("`{text}` is not like 2024-05-01 or 2024-05-01T09:30Z"))?;
-        Ok(if text.contains(['T', 't', ' ']) { Self::Local(local) } else { Self::Day(local) })
-    }
-
-    /// Its first and last second.
-    pub fn span(self, zone: &TimeZone) -> Result<(Time, Time)> {
-        let second = |local| zone.to_timestamp(local).map(jiff::Timestamp::as_second);
-        Ok(match self {
-            Self::Instant(time) => (time, time),
-            Self::Local(local) => (second(local)?, second(local)?),
-            Self::Day(local) => (second(local)?, second(local.end_of_day())?),
-        })
-    }
-}
+use crate::input::date_span;
+use crate::output::ranking::Ranking;
 
 /// Which events to show. It changes nothing of what is found.
 #[derive(clap::Args, Clone, Default)]
@@ -83,16 +29,20 @@ pub struct View {
     topic: Vec<String>,
 
     /// Only events with a document on or after this date or time
-    #[arg(long, value_name = "DATE", value_parser = When::parse)]
-    since: Option<When>,
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    since: Option<String>,
 
     /// Only events with a document on or before this date or time
-    #[arg(long, value_name = "DATE", value_parser = When::parse)]
-    until: Option<When>,
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    until: Option<String>,
 
     /// The order of the list
     #[arg(long, value_enum, default_value_t)]
     pub rank: Ranking,
+}
+
+fn date(text: &str) -> Result<String> {
+    date_span(text, &TimeZone::UTC).map(|_| text.into())
 }
 
 /// Accepts text that has a word.
@@ -159,8 +109,10 @@ pub struct Filter {
 impl View {
     /// Names are read as `reading` says, and dates in `zone`.
     pub fn filter(&self, reading: &ReadingSettings, zone: &TimeZone) -> Result<Filter> {
-        let since = self.since.map(|when| when.span(zone)).transpose().context("--since")?.map(|span| span.0);
-        let until = self.until.map(|when| when.span(zone)).transpose().context("--until")?.map(|span| span.1);
+        let since =
+            self.since.as_ref().map(|date| date_span(date, zone)).transpose().context("--since")?.map(|span| span.0);
+        let until =
+            self.until.as_ref().map(|date| date_span(date, zone)).transpose().context("--until")?.map(|span| span.1);
         ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "--since is after --until");
         let mut filter = Filter { since, until, ranking: self.rank, ..Filter::default() };
         if self.entity.len() + self.place.len() + self.topic.len() > 0 {

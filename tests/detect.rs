@@ -1,33 +1,24 @@
 //! `detect` and `demo`, as users call them.
 
+mod common;
+
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-fn command(folder: &Path, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_groundswell"));
-    command.current_dir(folder).args(arguments.split(' '));
-    command
-}
+use self::common::{command, parse, succeeded};
 
-/// Standard output and standard error of a run that must succeed.
+#[track_caller]
 fn run(folder: &Path, arguments: &str) -> (String, String) {
-    let Output { status, stdout, stderr } = command(folder, arguments).output().unwrap();
-    let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
-    assert!(status.success(), "{stderr}");
-    (stdout, stderr)
+    succeeded(command(folder, arguments).output().unwrap())
 }
 
 fn events(folder: &Path, arguments: &str) -> Vec<Value> {
-    run(folder, &format!("{arguments} --format jsonl"))
-        .0
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
+    parse(&run(folder, &format!("{arguments} --format jsonl")).0)
 }
 
 /// A folder with the demo's archive as `posts.jsonl`.
@@ -113,6 +104,19 @@ fn ignored_words_and_sources_are_left_out() {
     let events = events(folder.path(), "detect posts.jsonl --ignore ignore.txt");
     assert!(!events.iter().any(|event| format!("{}{}", event["entities"], event["keywords"]).contains("Skerrivane")));
     assert!(run(folder.path(), "detect posts.jsonl --ignore ignore.txt").1.contains("from ignored sources"));
+}
+
+#[test]
+fn the_table_has_the_days_of_the_zone() {
+    let folder = TempDir::new().unwrap();
+    let rows = "date,text\n2024-03-13,Gas explosion wrecks a bridge in Marseille\n\
+        2024-03-13,Marseille bridge wrecked by a huge gas explosion\n";
+    std::fs::write(folder.path().join("posts.csv"), rows).unwrap();
+    run(folder.path(), "watch posts.csv --timezone +02:00 --state state --finish");
+    for arguments in ["detect posts.csv", "events --state state --since 2024-03-13"] {
+        let table = run(folder.path(), &format!("{arguments} --timezone +02:00")).0;
+        assert!(table.contains("2024-03-13"), "{arguments}: {table}");
+    }
 }
 
 #[test]

@@ -1,9 +1,13 @@
 //! `groundswell entities`, with the user's own lists.
 
+mod common;
+
 use std::fs;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::{Value, json};
+
+use self::common::{command, parse, succeeded};
 
 const TEXT: &str = "Blue heron said its mill in little wexley would close, and BHM fell in Zürich.";
 
@@ -13,15 +17,12 @@ fn run(list: &str, options: &[&str]) -> Output {
     let row = json!({"id": "a", "time": "2020-01-01T00:00:00Z", "text": TEXT, "tags": [{"name": "Zurich", "kind": "location"}]});
     fs::write(folder.path().join("in.jsonl"), row.to_string()).unwrap();
     fs::write(folder.path().join("list.txt"), list).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_groundswell"));
-    command.current_dir(folder.path()).args(["entities", "in.jsonl"]).args(options).output().unwrap()
+    command(&folder, "entities in.jsonl").args(options).output().unwrap()
 }
 
 /// Each mention as `spelling: kind name`.
 fn mentions(list: &str, options: &[&str]) -> Vec<String> {
-    let output = run(list, options);
-    assert!(output.status.success(), "{list}: {}", String::from_utf8_lossy(&output.stderr));
-    let row: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let row = &parse(&succeeded(run(list, options)).0)[0];
     let mention = |entity: &Value| {
         let [start, end] = ["start", "end"].map(|field| entity[field].as_u64().unwrap() as usize);
         format!("{}: {} {}", &TEXT[start..end], entity["kind"].as_str().unwrap(), entity["name"].as_str().unwrap())
@@ -34,6 +35,7 @@ fn a_gazetteer_is_read_however_it_was_saved() {
     for table in [
         "name,kind,aliases\nBlue Heron Ltd,organization,BHM|Heron Mills\nLittle Wexley,location,\n",
         "\u{feff}Our names;;\r\n;;\r\nType;Name;Aliases;Lat;Lon\r\nORG; Blue Heron Ltd ;\"x; BHM\"\r\n;;\r\nTown;Little Wexley;;52,1;-1,5\r\n",
+        "name,kind,aliases,lat,lon\nBlue Heron Ltd,organization,BHM,NA,NA\nLittle Wexley,location,NA,52.1,-1.5\n",
         "# no header\nBlue Heron Ltd\tCompany\tBHM, Heron Mills\n\nLittle Wexley\tplace",
     ] {
         let expected = [

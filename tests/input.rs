@@ -1,17 +1,17 @@
 //! The readers, through `groundswell read`: exporters' files, people's habits, and refusals.
 
+mod common;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
 use serde_json::{Value, json};
 
-const TIME: &str = "2024-03-13T09:20:00Z";
+use self::common::{command, parse, succeeded};
 
-fn groundswell() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_groundswell"))
-}
+const TIME: &str = "2024-03-13T09:20:00Z";
 
 fn samples(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(folder)).unwrap();
@@ -25,17 +25,12 @@ fn samples(folder: &str) -> Vec<PathBuf> {
 fn read(content: impl AsRef<[u8]>, options: &[&str]) -> Output {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("export"), content).unwrap();
-    groundswell().current_dir(folder.path()).args(["read", "export"]).args(options).output().unwrap()
-}
-
-fn lines(bytes: &[u8]) -> Vec<Value> {
-    bytes.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
+    command(&folder, "read export").args(options).output().unwrap()
 }
 
 #[track_caller]
 fn documents(output: Output) -> Vec<Value> {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    lines(&output.stdout)
+    parse(&succeeded(output).0)
 }
 
 #[track_caller]
@@ -53,9 +48,9 @@ fn assert_refused(output: Output, words: &[&str]) {
 #[test]
 fn every_sample_gives_its_documents() {
     for paths in [samples(""), samples("day-only")] {
-        let expected = lines(&fs::read(paths[0].with_file_name("expected.jsonl")).unwrap());
+        let expected = parse(&fs::read_to_string(paths[0].with_file_name("expected.jsonl")).unwrap());
         for path in paths {
-            let found = documents(groundswell().arg("read").arg(&path).output().unwrap());
+            let found = documents(command(".", "read").arg(&path).output().unwrap());
             assert_eq!(found.len(), expected.len(), "{path:?}");
             for wanted in &expected {
                 let is_it = |document: &Value| {
@@ -85,7 +80,7 @@ fn refusals_name_the_file_the_cause_and_the_way_out() {
     ];
     for (path, cause) in samples("refuse").iter().zip(causes) {
         let words = [cause, &[path.to_str().unwrap()]].concat();
-        assert_refused(groundswell().arg("detect").arg(path).output().unwrap(), &words);
+        assert_refused(command(".", "detect").arg(path).output().unwrap(), &words);
     }
 }
 
@@ -126,6 +121,24 @@ fn other_exporters_need_no_options() {
 fn a_headline_with_lists_is_no_page() {
     let row = json!({"date": TIME, "title": "a", "children": [], "revisions": [{"date": TIME, "title": "b"}]});
     assert_eq!(column(row.to_string(), &[], "title"), ["a"]);
+}
+
+#[test]
+fn a_text_in_several_pieces_is_read_whole() {
+    for file in [
+        json!({"date": TIME, "title": ["a"], "content": [{"value": "b"}, {"value": "c"}]}).to_string(),
+        format!("<item><date>{TIME}</date><text>b</text><title>a</title><text>c</text></item>"),
+    ] {
+        assert_eq!([column(&file, &[], "title"), column(&file, &[], "text")], [["a"], ["b\nc"]], "{file}");
+    }
+}
+
+#[test]
+fn half_an_emoji_does_not_cost_the_row() {
+    let row = r#"{"date": "2024-03-13", "text": "\ud83c\udf89 \\ud83d \udf89 cut \ud83d", "note": "\ud83d"}"#;
+    for file in [format!("{row}\n{row}\n"), format!("{{\"data\": [{row}, {row}]}}")] {
+        assert_eq!(column(file, &[], "text"), ["🎉 \\ud83d \u{fffd} cut \u{fffd}"; 2]);
+    }
 }
 
 #[test]
@@ -217,7 +230,9 @@ fn every_container_gives_the_same_documents_across_many_parts() {
     let mut table = csv::Writer::from_writer(b"time,text\n".to_vec());
     texts.iter().for_each(|text| table.write_record([TIME, text]).unwrap());
     let plain = read(String::from_iter(rows.iter().map(|row| format!("{row}\n"))), &["--workers", "1"]).stdout;
-    assert!(lines(&plain).iter().map(|document| document["text"].as_str().unwrap()).eq(&texts));
+    assert!(
+        parse(str::from_utf8(&plain).unwrap()).iter().map(|document| document["text"].as_str().unwrap()).eq(&texts)
+    );
     let json = [format!("{:#}", json!(rows)), json!({"results": rows}).to_string()].map(String::into_bytes);
     for file in json.into_iter().chain([table.into_inner().unwrap(), parquet(&texts)]) {
         assert!(read(file, &["--workers", "3"]).stdout == plain);
@@ -241,6 +256,47 @@ fn parquet(texts: &[String]) -> Vec<u8> {
     }
     group.close().unwrap();
     file.into_inner().unwrap()
+}
+
+/// The fixture has the rows below, as pyarrow writes them with Brotli.
+#[test]
+fn parquet_lists_are_read_as_json_lists_are() {
+    let lists = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/lists-brotli.parquet");
+    let row = |number: u64| {
+        let (paragraphs, tags) = match number % 3 {
+            0 => (json!(["Rain in Oskery.", format!("Part {number}.")]), json!([{"name": "Oskery", "kind": "person"}])),
+            1 => (json!([]), json!([])),
+            _ => (Value::Null, Value::Null),
+        };
+        let id = u64::MAX - number;
+        json!({"id": id, "time": TIME, "title": "Rain", "body": paragraphs, "tags": tags}).to_string() + "\n"
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let rows = folder.path().join("rows.jsonl");
+    fs::write(&rows, String::from_iter((0..300).map(row))).unwrap();
+    for (name, shown) in [("read", "Rain in Oskery.\nPart 0."), ("entities", "person")] {
+        let [found, expected] = [&lists, &rows]
+            .map(|file| documents(command(".", name).arg("--entities-field=tags").arg(file).output().unwrap()));
+        assert!(found == expected && found[0].to_string().contains(&json!(shown).to_string()), "{}", found[0]);
+    }
+}
+
+#[test]
+fn a_crawled_page_may_be_compressed_with_brotli() {
+    let mut block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: br\r\n\r\n".to_vec();
+    let page = format!("<body>{}</body>", ["The bridge is open."; 9].join(" "));
+    brotli::BrotliCompress(&mut page.as_bytes(), &mut block, &Default::default()).unwrap();
+    let head =
+        format!("WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: {TIME}\r\nContent-Length: {}\r\n\r\n", block.len());
+    assert_eq!(column([head.into_bytes(), block].concat(), &[], "text"), [&page[6..page.len() - 7]]);
+}
+
+#[test]
+fn a_field_that_an_option_names_and_no_row_has_is_mentioned() {
+    let row = json!({"time": TIME, "text": "a", "outlet": "b"}).to_string();
+    let summary = |field| String::from_utf8(read(&row, &["--source-field", field]).stderr).unwrap();
+    assert!(summary("outlte").contains("no row has a value in `outlte`, which --source-field names"));
+    assert!(!summary("outlet").contains("no row"));
 }
 
 #[test]
@@ -291,7 +347,7 @@ fn a_folder_may_hold_notes_beside_its_data() {
     {
         fs::write(folder.path().join(name), content).unwrap();
     }
-    let output = groundswell().arg("read").arg(folder.path()).output().unwrap();
+    let output = command(".", "read").arg(folder.path()).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("passed over 1 file"));
     assert_eq!(documents(output).len(), 1);
 }
@@ -299,13 +355,8 @@ fn a_folder_may_hold_notes_beside_its_data() {
 #[test]
 fn rows_on_a_pipe_come_out_before_it_closes() {
     for row in [format!("{{\"time\":\"{TIME}\",\"text\":\"a\"}}\n"), format!("date,text\n{TIME},a\n")] {
-        let mut child = groundswell()
-            .arg("read")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut child =
+            command(".", "read").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         child.stdin.as_mut().unwrap().write_all(row.as_bytes()).unwrap();
         let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         assert!(line.contains(TIME) && child.wait().unwrap().success());
@@ -324,7 +375,7 @@ fn output_is_never_live_and_never_replaces_an_input() {
     fs::write(&input, &rows).unwrap();
     fs::hard_link(&input, &link).unwrap();
     let detect = |format: &str, to: &Path| {
-        groundswell().arg("detect").arg(&input).args(["--format", format, "--assignments"]).arg(to).output().unwrap()
+        command(".", "detect").arg(&input).args(["--format", format, "--assignments"]).arg(to).output().unwrap()
     };
     for format in ["table", "csv"] {
         let shown = String::from_utf8(detect(format, &rows_file).stdout).unwrap();

@@ -1,11 +1,15 @@
 //! Topics from the command line: `groundswell topics`, `--topics`, and what topics do for events.
 
+mod common;
+
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use self::common::{command, parse, succeeded};
 
 const ECONOMY: &str = "economy taxes budget deficit inflation wages jobs spending";
 const TICKET: &str = "picks running mate senator ticket convention nominee choice";
@@ -56,14 +60,11 @@ impl Archive {
 
     fn run(&self, arguments: &str) -> Output {
         self.write("posts.jsonl", &self.rows.join("\n"));
-        let mut command = Command::new(env!("CARGO_BIN_EXE_groundswell"));
-        command.current_dir(self.path()).args(arguments.split(' ')).arg("posts.jsonl").output().unwrap()
+        command(self.path(), arguments).arg("posts.jsonl").output().unwrap()
     }
 
     fn printed(&self, arguments: &str) -> String {
-        let output = self.run(arguments);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        succeeded(self.run(arguments)).0
     }
 
     fn json(&self, arguments: &str) -> Value {
@@ -78,12 +79,11 @@ impl Archive {
 
     /// The events, each with the themes of its evidence.
     fn events(&self, options: &str) -> Vec<(Value, BTreeSet<String>)> {
-        let with_themes = |line: &str| {
-            let event: Value = serde_json::from_str(line).unwrap();
+        let with_themes = |event: Value| {
             let themes = strings(&event["evidence"]).iter().map(|id| id.split('-').next().unwrap().into()).collect();
             (event, themes)
         };
-        self.printed(&format!("detect --format jsonl {options}")).lines().map(with_themes).collect()
+        parse(&self.printed(&format!("detect --format jsonl {options}"))).into_iter().map(with_themes).collect()
     }
 }
 

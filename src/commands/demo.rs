@@ -14,10 +14,10 @@ use indicatif::ProgressBar;
 use jiff::tz::TimeZone;
 
 use super::detect::Found;
+use super::detect::publish::Listing;
 use crate::invented;
 use crate::options::Workers;
 use crate::output::json::Stamp;
-use crate::output::listing::Listing;
 use crate::output::{count, stdout};
 
 /// Find the events in a small invented archive

@@ -1,5 +1,7 @@
 //! `groundswell detect`.
 
+pub mod publish;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,12 +17,12 @@ use groundswell_dataflows::warm::Prior;
 use indicatif::ProgressBar;
 use walkdir::WalkDir;
 
+use self::publish::{Listing, Publisher};
 use crate::archive::Archive;
 use crate::cluster::ClusterOptions;
 use crate::input::Input;
 use crate::options::MethodOptions;
 use crate::output::assignments::Assignments;
-use crate::output::listing::{Listing, Publisher};
 use crate::output::{progress, say, summary};
 use crate::pass;
 use crate::report::Run;

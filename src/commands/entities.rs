@@ -4,9 +4,10 @@ use anyhow::Result;
 use groundswell_dataflows::entities::{Analyser, Mention};
 use serde::Serialize;
 
+use super::read::print_for_each_document;
 use crate::input::Input;
 use crate::options::{Reading, Workers};
-use crate::output::json::print_for_each_document;
+use crate::output::json::write_line;
 
 /// Print the names in each document, as JSON Lines
 #[derive(clap::Args)]
@@ -32,8 +33,8 @@ impl Entities {
     pub fn run(self) -> Result<()> {
         let settings = self.reading.settings()?;
         let mut analysers: Vec<_> = (0..self.workers.start()).map(|_| Analyser::new(&settings)).collect();
-        print_for_each_document(&self.input, &mut analysers, |analyser, document, line| {
-            crate::output::safe::json(line, &Row { id: &document.id, entities: analyser.mentions(document) })
+        print_for_each_document(&self.input, &mut analysers, |analyser, document, lines| {
+            write_line(lines, &Row { id: &document.id, entities: analyser.mentions(document) })
         })
     }
 }

@@ -11,8 +11,8 @@ use groundswell_dataflows::document::Document;
 use groundswell_dataflows::key::{Key, KeySet};
 use serde::Serialize;
 
-use crate::output::json::{Id, Stamp};
-use crate::output::{count, safe, say, sheet, stdout};
+use crate::output::json::{DocumentLine, Id, Stamp, write_line};
+use crate::output::{count, say, sheet, stdout};
 use crate::pass::{self, Pass, Witness};
 use crate::view::View;
 
@@ -73,12 +73,8 @@ impl Witness for Waiting {
 
 #[derive(Serialize)]
 struct Row<'a> {
-    id: &'a str,
-    time: Stamp,
-    title: &'a str,
-    text: &'a str,
-    source: &'a str,
-    url: &'a str,
+    #[serde(flatten)]
+    document: DocumentLine<'a>,
     event: Id,
     copy: bool,
 }
@@ -146,15 +142,13 @@ impl Show {
             };
             let mut bytes = vec![0; length];
             file.read_exact(&mut bytes)?;
-            let (Document { id, time, title, text, source, url, .. }, copy) = &postcard::from_bytes(&bytes)?;
-            let (time, event, copy): (_, _, bool) = (Stamp(*time), Id(event), *copy);
+            let ((document, copy), event): ((Document, bool), _) = (postcard::from_bytes(&bytes)?, Id(event));
             if self.format == Format::Csv {
-                let [time, event, copy] = [time.to_string(), event.to_string(), copy.to_string()];
+                let Document { id, time, title, text, source, url, .. } = &document;
+                let [time, event, copy] = [Stamp(*time).to_string(), event.to_string(), copy.to_string()];
                 sheet::write(&mut table, [&**id, &time, title, text, source, url, &event, &copy])?;
             } else {
-                safe::json(&mut out, &Row { id, time, title, text, source, url, event, copy })
-                    .map_err(std::io::Error::from)?;
-                writeln!(out)?;
+                write_line(&mut out, &Row { document: (&document).into(), event, copy })?;
             }
         }
         Ok(table.flush().and_then(|()| out.flush())?)

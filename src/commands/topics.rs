@@ -8,7 +8,6 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
 use groundswell_dataflows::analysis::Analysed;
 use groundswell_dataflows::entities::Analyser;
 use groundswell_dataflows::topics::survey::Survey;
@@ -16,7 +15,7 @@ use groundswell_dataflows::topics::survey::Survey;
 use self::model::ModelOptions;
 use crate::input::Input;
 use crate::options::{Reading, Workers};
-use crate::output::{self, count, json};
+use crate::output::{self, Form, count, json};
 
 /// Show the topics of an archive or of one entity, and how they cluster
 #[derive(clap::Args)]
@@ -31,8 +30,8 @@ pub struct Topics {
     #[arg(long, value_name = "FILE")]
     reference_corpus: Option<PathBuf>,
 
-    #[arg(long, value_enum, default_value = "table")]
-    format: Format,
+    #[arg(long, value_enum, default_value_t)]
+    format: Form,
 
     #[command(flatten)]
     workers: Workers,
@@ -45,13 +44,6 @@ pub struct Topics {
 
     #[command(flatten)]
     reading: Reading,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Table,
-    #[value(alias = "jsonl")]
-    Json,
 }
 
 impl Topics {
@@ -82,8 +74,8 @@ impl Topics {
         })?;
         let mut out = output::stdout();
         match self.format {
-            Format::Table => print::table(&mut out, name.as_deref(), &survey, settings.clustering)?,
-            Format::Json => json::write_line(&mut out, &print::Report { entity: name.as_deref(), survey: &survey })?,
+            Form::Table => print::table(&mut out, name.as_deref(), &survey, settings.clustering)?,
+            Form::Json => json::write_line(&mut out, &print::Report { entity: name.as_deref(), survey: &survey })?,
         }
         Ok(out.flush()?)
     }

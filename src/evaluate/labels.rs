@@ -50,11 +50,13 @@ fn harmonic(a: f64, b: f64) -> f64 {
 
 impl Labels {
     pub fn read(path: &Path) -> Result<Self> {
-        let labels = rows::read(path, &LABEL, |row| {
-            let id = row.get(&["id"])?;
-            Ok(row.find(&LABEL).map(|label| (id.into(), label.into())))
+        let mut labels = BTreeMap::<String, String>::new();
+        rows::read(path, &LABEL, |row| {
+            let (id, Some(label)) = (row.get(&["id"])?, row.find(&LABEL)) else { return Ok(()) };
+            let first = labels.entry(id.into()).or_insert_with(|| label.into());
+            ensure!(first == label, "`{id}` has the labels `{first}` and `{label}`; give each document one");
+            Ok(())
         })?;
-        let labels: BTreeMap<_, _> = labels.into_iter().flatten().collect();
         ensure!(!labels.is_empty(), "{} gives no document a `label`", path.display());
         Ok(Self(labels))
     }

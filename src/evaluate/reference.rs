@@ -14,9 +14,9 @@ use serde::Serialize;
 
 use super::Part;
 use super::rows::{self, Row};
-use crate::input::given_entities;
+use crate::input::{date_span, given_entities};
 use crate::output::json::rounded;
-use crate::view::{When, words};
+use crate::view::words;
 
 const DATE: [&str; 4] = ["date", "time", "start", "day"];
 const TEXT: [&str; 6] = ["text", "what", "description", "title", "headline", "event"];
@@ -62,8 +62,9 @@ impl Entry {
         let (date, text) = (row.get(&DATE)?, row.find(&TEXT).unwrap_or_default());
         let given = Some(given_entities(row.find(&["entities"]).unwrap_or_default())?).filter(|it| !it.is_empty());
         ensure!(given.is_some() || !text.is_empty(), "it has neither `text` nor `entities`");
-        let first = When::parse(date)?.span(zone)?;
-        let last = row.find(&["end"]).map_or(Ok(first), |end| When::parse(end)?.span(zone))?;
+        let first = date_span(date, zone)?;
+        let last = row.find(&["end"]).map_or(Ok(first), |end| date_span(end, zone))?;
+        ensure!(first.0 <= last.1, "its `end` is before its date");
         let entities = analyser.analyse(&Document { text: text.into(), given, ..Document::default() }).entities;
         let names = entities.iter().map(|Entity { name, kind, .. }| Name::new(name, *kind)).collect();
         let entities = entities.iter().map(|entity| entity.name.to_string()).collect();

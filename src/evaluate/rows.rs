@@ -6,6 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
+use crate::input::{TableRow, read_text, table_rows};
+
 /// The rows above a header, such as a title.
 const MOST_ABOVE_HEADER: usize = 20;
 
@@ -30,7 +32,7 @@ impl Row {
 
 /// What `convert` makes of each row. A table's header is the first row that has one of the `key` names.
 pub fn read<T>(path: &Path, key: &[&str], convert: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
-    let text = crate::input::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
     let rows = if text.trim_start().starts_with(['{', '[']) { json(&text) } else { table(&text, key) };
     rows.and_then(|rows| each(rows, convert)).with_context(|| path.display().to_string())
 }
@@ -57,13 +59,15 @@ fn json(text: &str) -> Result<Vec<Row>> {
 fn table(text: &str, key: &[&str]) -> Result<Vec<Row>> {
     ensure!(!text.trim().is_empty(), "it is empty");
     for separator in *b"\t,;" {
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let mut records = reader.from_reader(text.as_bytes()).into_records();
+        let mut rows = table_rows(text, separator)?.into_iter();
         let is_header =
-            |row: &csv::StringRecord| row.len() > 1 && row.iter().any(|name| key.contains(&&*name.to_lowercase()));
-        if let Some(header) = records.by_ref().take(MOST_ABOVE_HEADER).flatten().find(is_header) {
-            return records.map(|record| Ok(Row::new(header.iter().zip(record?.iter().map(String::from))))).collect();
+            |row: &TableRow| row.cells.len() > 1 && row.cells.iter().any(|name| key.contains(&&*name.to_lowercase()));
+        if let Some(header) = rows.by_ref().take(MOST_ABOVE_HEADER).find(is_header) {
+            let named = |row: TableRow| {
+                row.check_width(header.cells.len()).with_context(|| format!("line {}", row.line))?;
+                Ok(Row::new(header.cells.iter().map(String::as_str).zip(row.cells)))
+            };
+            return rows.filter(|row| row.cells != header.cells).map(named).collect();
         }
     }
     bail!("it is neither JSON nor a table with a column `{}` and another", key[0])

@@ -9,6 +9,7 @@ use groundswell_dataflows::key::{Key, key_of};
 
 use super::rows::{self, Row};
 use crate::input::given_entities;
+use crate::output::safe;
 
 /// The events in a file, in its order, with what the comparison to a reference list needs.
 pub fn events(path: &Path) -> Result<Vec<Record>> {
@@ -39,6 +40,6 @@ fn event(row: &Row) -> Result<Record> {
 /// Each document's id, with its event and its story if it has them.
 pub fn assignments(path: &Path) -> Result<Vec<(String, [Option<Key>; 2])>> {
     rows::read(path, &["event", "story"], |row| {
-        Ok((row.get(&["id"])?.into(), ["event", "story"].map(|level| row.find(&[level]).map(key_of))))
+        Ok((safe::from_cell(row.get(&["id"])?).into(), ["event", "story"].map(|level| row.find(&[level]).map(key_of))))
     })
 }

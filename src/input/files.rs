@@ -1,7 +1,7 @@
 //! Finds, opens and decodes files.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, ErrorKind, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +9,8 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::output::say;
 
 /// Extensions of what lies beside the data in a folder.
 const NOT_DATA: &str = "css doc docx gif htm html ico ipynb jpeg jpg log m4a md md5 mov mp3 mp4 ogg pdf png py r rst \
@@ -71,6 +73,9 @@ pub struct Opened {
 
 /// Opens a file, or standard input for `-`. With `full_reads`, its parts depend on its bytes alone.
 pub fn open(path: &Path, full_reads: bool, progress: &ProgressBar) -> io::Result<Opened> {
+    if path == "-" && io::stdin().is_terminal() {
+        progress.suspend(|| say("reading what is typed here, until Ctrl-D; to read a file or a folder, name it"));
+    }
     let raw: Reader = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let raw = if full_reads { Box::new(Full(raw)) } else { raw };
     let raw = peek(Box::new(progress.wrap_read(raw)), false)?;
@@ -116,11 +121,6 @@ impl<R: Read> Read for Unpacked<R> {
             _ => io::Error::other(format!("the {} data is damaged ({error}); copy or download it again", self.0)),
         })
     }
-}
-
-/// The whole of a small text file, such as a list of names.
-pub fn read_text(path: &Path) -> std::io::Result<String> {
-    std::io::read_to_string(decode(Box::new(std::fs::File::open(path)?), None))
 }
 
 /// Text as UTF-8, by its byte-order mark or else `encoding`. UTF-8 passes as it is, to be checked row by row.

@@ -27,8 +27,8 @@ impl LineReader {
     /// A reader at the start of the stream that messages call `name`.
     pub fn new(input: &Input, name: &str) -> Self {
         let file = FileInfo { name: name.into(), ..FileInfo::default() };
-        let (pending, position, dates, tally) = Default::default();
-        Self { input: input.clone(), file, format: None, pending, position, dates, tally }
+        let (pending, position, dates) = Default::default();
+        Self { input: input.clone(), file, format: None, pending, position, dates, tally: Tally::new(input, 0) }
     }
 
     /// The documents that these lines complete. The last line needs no line break.

@@ -8,10 +8,10 @@ mod dates;
 mod fields;
 mod files;
 mod formats;
-#[allow(dead_code)]
 mod lines;
 mod parts;
 mod sequence;
+mod small;
 mod tally;
 mod zone;
 
@@ -25,13 +25,13 @@ use indicatif::ProgressBar;
 use jiff::tz::TimeZone;
 
 use self::dates::DateOrder;
+pub use self::dates::{span as date_span, zone as parse_zone};
 use self::fields::Builder;
 pub use self::fields::given::entities as given_entities;
-pub use self::files::read_text;
-#[allow(unused_imports)]
 pub use self::lines::LineReader;
 use self::parts::{Parts, Scratch};
 use self::sequence::{Outcome, Sequence};
+pub use self::small::{TableRow, read_text, table_rows};
 pub use self::tally::Tally;
 
 /// The largest row, far above any real document.
@@ -115,7 +115,7 @@ impl Input {
     ) -> Result<Tally> {
         let (files, left_out) = files::list(&self.files)?;
         let parts = Mutex::new(Parts::new(self, files, progress.clone()));
-        let (sequence, turn) = (Mutex::new(Sequence::new(consume, Tally::new(left_out))), Condvar::new());
+        let (sequence, turn) = (Mutex::new(Sequence::new(consume, Tally::new(self, left_out))), Condvar::new());
         let work = |state: &mut S| {
             let mut scratch = Scratch::default();
             loop {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 
+use super::Input;
 use super::batch::Findings;
 use super::fields::{Role, listed};
 use super::parts::FileInfo;
@@ -23,6 +24,8 @@ pub struct Tally {
     files_left_out: u64,
     chosen: BTreeSet<(Role, String)>,
     guessed: BTreeSet<String>,
+    /// The fields that options name.
+    named: Vec<(Role, String)>,
     file: Rows,
     /// The files in folders that hold one row each, which are judged together.
     single_rows: Rows,
@@ -49,8 +52,9 @@ impl Rows {
 }
 
 impl Tally {
-    pub(super) fn new(files_left_out: u64) -> Self {
-        Self { files_left_out, ..Self::default() }
+    pub(super) fn new(input: &Input, files_left_out: u64) -> Self {
+        let named = Role::CHOSEN.into_iter().filter_map(|role| Some((role, role.option(input)?.into()))).collect();
+        Self { named, files_left_out, ..Self::default() }
     }
 
     /// Takes in the next part of `file`, and names its bad rows if they are among the first.
@@ -111,6 +115,12 @@ impl Tally {
         {
             if number > 0 {
                 summary += &format!("; passed over {} without {lack}", count(number, noun));
+            }
+        }
+        // JSON has no header that could show a mistyped name at once, and a field may be rare.
+        for (role, name) in &self.named {
+            if self.documents > 0 && !chosen.iter().any(|field| field.0 == *role) {
+                summary += &format!("; no row has a value in `{name}`, which --{}-field names", role.word());
             }
         }
         summary

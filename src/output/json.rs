@@ -3,17 +3,13 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use anyhow::Result;
 use groundswell_dataflows::chronicle::Change;
 use groundswell_dataflows::describe::{Name, Record};
 use groundswell_dataflows::document::{Document, Time};
 use groundswell_dataflows::key::Key;
-use indicatif::ProgressBar;
 use serde::{Serialize, Serializer};
 
-use super::say;
-use crate::input::Input;
-use crate::view::increase;
+use super::ranking::increase;
 
 /// A time, shown in RFC 3339 and UTC.
 #[derive(Clone, Copy)]
@@ -61,6 +57,23 @@ impl Serialize for Id {
 /// To three decimal places.
 pub fn rounded(number: f64) -> f64 {
     (number * 1000.0).round() / 1000.0
+}
+
+/// A document in the form of the output.
+#[derive(Serialize)]
+pub struct DocumentLine<'a> {
+    id: &'a str,
+    time: Stamp,
+    title: &'a str,
+    text: &'a str,
+    source: &'a str,
+    url: &'a str,
+}
+
+impl<'a> From<&'a Document> for DocumentLine<'a> {
+    fn from(Document { id, time, title, text, source, url, .. }: &'a Document) -> Self {
+        Self { id, time: Stamp(*time), title, text, source, url }
+    }
 }
 
 /// An event in the form of the output.
@@ -180,24 +193,4 @@ impl<'a> EventLine<'a> {
 pub fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     super::safe::json(&mut *out, value)?;
     out.write_all(b"\n")
-}
-
-/// Prints the JSON that `write` makes of each document, in the order of the input, on one thread for
-/// each of `states`.
-pub fn print_for_each_document<S: Send>(
-    input: &Input,
-    states: &mut [S],
-    write: impl Fn(&mut S, &Document, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
-) -> Result<()> {
-    let lines = |state: &mut S, documents: Vec<Document>| {
-        let mut lines = Vec::new();
-        for document in &documents {
-            write(state, document, &mut lines)?;
-            lines.push(b'\n');
-        }
-        Ok(lines)
-    };
-    let tally = input.read(states, &ProgressBar::hidden(), lines, |lines| Ok(io::stdout().write_all(&lines)?))?;
-    say(tally.summary());
-    Ok(())
 }

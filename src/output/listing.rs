@@ -1,27 +1,25 @@
 //! A ranked list of events or stories, in any format.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use groundswell_dataflows::describe::Record;
 use groundswell_dataflows::document::Time;
-use groundswell_dataflows::entities::ReadingSettings;
 use groundswell_dataflows::key::{Key, KeyMap};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::json::{EventLine, Id, Stamp, rounded, write_line};
-use super::whole_file::WholeFile;
-use super::{count, say, sheet, stdout, table};
-use crate::report::{self, Data, Run, Shown};
-use crate::view::{Filter, Ranking, View};
+use super::ranking::Ranking;
+use super::{sheet, stdout, table};
 
+/// The length of a table, unless `--top` says otherwise.
 pub const TABLE_ROWS: usize = 20;
 
+/// How a list is written.
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
+pub enum Format {
     #[default]
     Table,
     Jsonl,
@@ -40,53 +38,16 @@ pub enum Level {
 /// What to list, and how.
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Output")]
-pub struct Listing {
+pub struct Layout {
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    pub format: Format,
 
     /// List only the best N [default: 20 in a table, 5000 in a report, else all]
     #[arg(long, value_name = "N")]
-    top: Option<usize>,
+    pub top: Option<usize>,
 
     #[arg(long, value_enum, default_value_t)]
     level: Level,
-
-    /// Also write a page to explore the events, which needs no network
-    #[arg(long, value_name = "FILE.html")]
-    pub report: Option<PathBuf>,
-
-    #[command(flatten)]
-    view: View,
-}
-
-/// A listing whose options have been checked.
-pub struct Publisher<'a> {
-    listing: &'a Listing,
-    filter: Filter,
-    page: Option<WholeFile>,
-}
-
-impl Publisher<'_> {
-    /// Leaves in `records` those that the view admits, best first.
-    pub fn select(&mut self, records: &mut Vec<Record>) {
-        let found = records.len();
-        self.filter.select(records);
-        if records.len() < found {
-            say(format_args!("the view shows {} of {}", records.len(), count(found as u64, "event")));
-        }
-    }
-
-    /// Writes the report and the list of the selected `records`.
-    pub fn publish(self, records: &[Record], run: impl FnOnce() -> Run) -> Result<()> {
-        // First, since a reader that closes the pipe ends the process.
-        if let Some(page) = self.page {
-            let mut run = run();
-            (run.events, run.ranking) = (records.len(), self.filter.ranking);
-            let events = Shown::ranked(records.iter().take(self.listing.top.unwrap_or(report::EVENTS)));
-            page.write(|out| report::write(out, Some(&Data { run, events, position: None })))?;
-        }
-        self.listing.print(records)
-    }
 }
 
 /// An event with its rank, from 1.
@@ -118,7 +79,7 @@ impl Story<'_> {
 }
 
 /// The stories of ranked `records`, best first.
-pub fn stories(records: &[Record]) -> Vec<Story<'_>> {
+fn stories(records: &[Record]) -> Vec<Story<'_>> {
     let mut stories = KeyMap::default();
     for (record, rank) in records.iter().zip(1..) {
         let story = stories.entry(record.story).or_insert(Story {
@@ -163,29 +124,16 @@ impl<'a> StoryLine<'a> {
     }
 }
 
-impl Listing {
-    /// Shortens a table to `rows`, unless another length was asked for.
-    pub fn shorten_table(&mut self, rows: usize) {
-        if self.format == Format::Table && self.report.is_none() {
-            self.top.get_or_insert(rows);
-        }
-    }
-
-    /// Fails now, rather than after the run, if an option is wrong or the report cannot be written.
-    pub fn prepare(&self, reading: &ReadingSettings, zone: &TimeZone) -> Result<Publisher<'_>> {
-        let page = self.report.as_deref().map(WholeFile::prepare).transpose()?;
-        Ok(Publisher { listing: self, filter: self.view.filter(reading, zone)?, page })
-    }
-
-    /// Prints `records`, which are in order of rank, to standard output.
-    fn print(&self, records: &[Record]) -> Result<()> {
+impl Layout {
+    /// Prints `records`, which are in the order of `ranking`, to standard output. A table has the days of `zone`.
+    pub fn print(&self, records: &[Record], ranking: Ranking, zone: &TimeZone) -> Result<()> {
         let top = self.top.unwrap_or(if self.format == Format::Table { TABLE_ROWS } else { usize::MAX });
         let mut out = stdout();
         match self.level {
             Level::Event => {
                 let mut events = records.iter().zip(1..).take(top);
                 match self.format {
-                    Format::Table => table::events(&mut out, events)?,
+                    Format::Table => table::events(&mut out, events, zone)?,
                     Format::Csv => sheet::events(&mut out, events)?,
                     Format::Jsonl => {
                         events.try_for_each(|(event, rank)| EventLine::ranked(event, rank).write(&mut out))?
@@ -194,12 +142,12 @@ impl Listing {
             }
             Level::Story => {
                 let mut stories = stories(records);
-                if self.view.rank == Ranking::Increase {
-                    stories.sort_by(|a, b| self.view.rank.order(a.lead, b.lead));
+                if ranking == Ranking::Increase {
+                    stories.sort_by(|a, b| ranking.order(a.lead, b.lead));
                 }
                 let mut stories = stories.iter().zip(1..).take(top);
                 match self.format {
-                    Format::Table => table::stories(&mut out, stories)?,
+                    Format::Table => table::stories(&mut out, stories, zone)?,
                     Format::Csv => {
                         sheet::events(&mut out, stories.flat_map(|(story, _)| story.events.iter().copied()))?
                     }

@@ -4,6 +4,7 @@ pub mod assignments;
 pub mod json;
 pub mod listing;
 pub mod progress;
+pub mod ranking;
 pub mod safe;
 pub mod sheet;
 pub mod summary;
@@ -30,6 +31,8 @@ pub fn say(message: impl Display) {
 pub enum Form {
     #[default]
     Table,
+    // One line of JSON is JSON Lines too, and a file of options may serve several commands.
+    #[value(alias = "jsonl")]
     Json,
 }
 
@@ -41,7 +44,7 @@ pub trait Printed: serde::Serialize + Sized {
         let mut out = stdout();
         match form {
             Form::Table => self.lines().iter().try_for_each(|line| writeln!(out, "{}", safe::line(line.trim_end())))?,
-            Form::Json => safe::json(&mut out, self).map_err(std::io::Error::from).and_then(|()| writeln!(out))?,
+            Form::Json => json::write_line(&mut out, self)?,
         }
         Ok(out.flush()?)
     }

@@ -25,6 +25,11 @@ pub fn cell(text: &str) -> Cow<'_, str> {
     if formula { format!("'{text}").into() } else { text }
 }
 
+/// The text of a cell, without the mark that [`cell`] puts before a formula.
+pub fn from_cell(written: &str) -> &str {
+    written.strip_prefix('\'').filter(|text| cell(text) == written).unwrap_or(written)
+}
+
 /// Writes JSON that is safe on a terminal too: it escapes the unsafe characters that JSON allows.
 pub fn json(out: impl Write, value: &impl Serialize) -> serde_json::Result<()> {
     value.serialize(&mut Serializer::with_formatter(out, Escaping))

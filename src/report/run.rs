@@ -10,8 +10,8 @@ use indicatif::HumanCount;
 use serde::Serialize;
 
 use crate::config;
+use crate::output::ranking::Ranking;
 use crate::output::summary;
-use crate::view::Ranking;
 
 /// A run without its events.
 #[derive(Serialize)]

@@ -13,8 +13,9 @@ use groundswell_dataflows::settings::Settings;
 
 use super::metrics::Metrics;
 use crate::live::changes::{Counters, Numbered};
+use crate::output::ranking::Ranking;
 use crate::report::{EVENTS, Run};
-use crate::view::{Filter, Ranking};
+use crate::view::Filter;
 
 /// A client that is further behind than this must start again.
 const REMEMBERED_CHANGES: usize = 10_000;

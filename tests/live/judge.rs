@@ -19,8 +19,8 @@ fn judged() -> Scene {
         &scene,
         "happened.csv",
         "What happened\r\n\r\nDate;Text;Entities\r\n2031-03-05;Storm Ottavia floods Brindlemouth;\r\n;;\r\n\
-         2031-03-08;The mayor resigns;Quarrendon\r\n2031-03-10;A ferry runs aground;Skerrivane\r\n\
-         2031-03-15;The mayor returns;Quarrendon\r\n2031-03-15;An election is held in Norway;\r\n",
+         8 Mar 2031;The mayor resigns;Quarrendon\r\n2031-03-10;A ferry runs aground;Skerrivane\r\n\
+         15.03.2031;The mayor returns;Quarrendon\r\n2031-03-15;An election is held in Norway;\r\n",
     );
     let label = |post: &Value| {
         let words = ["fund", "lood", "Quarrendon", "Skerrivane", "Umberlow", "Vantrell", "Pellwick"];
@@ -47,6 +47,29 @@ fn cluster_scores_are_those_worked_out_elsewhere() {
     }
     write(&scene, "other.csv", "ID,Label\nq,a\n");
     assert!(scene.refusal("evaluate posts.jsonl --labels other.csv").contains("ids such as `q`"));
+}
+
+#[test]
+fn an_id_that_looks_like_a_formula_keeps_its_label() {
+    let scene = Scene::new();
+    write(&scene, "labels.tsv", "id\tlabel\n-xy\ta\n@z\ta\n'w\ta\n");
+    write(&scene, "members.tsv", "id\tevent\tstory\n'-xy\tx\ts\n'@z\tx\ts\n'w\tx\ts\n");
+    assert_eq!(answer(&scene, "evaluate --labels labels.tsv --assignments members.tsv")["event"]["f_score"], 1.0);
+}
+
+#[test]
+fn truth_that_cannot_be_read_in_one_way_is_refused() {
+    let scene = Scene::new();
+    for (option, truth, cause) in [
+        ("reference", &b"date,text,entities\n2031-03-05,Wind, rain,Ottavia\n"[..], "line 2: 'Ottavia' is in no column"),
+        ("reference", b"date,end,text\n2031-03-05,2031-03-04,A storm\n", "`end` is before"),
+        ("reference", b"date,text\n2031-03-05,A caf\xe9 opens\n", "not text in UTF-8"),
+        ("labels", b"id,label\npost-1,a\npost-1,b\n", "`post-1` has the labels `a` and `b`"),
+    ] {
+        std::fs::write(scene.path("truth.csv"), truth).unwrap();
+        let message = scene.refusal(&format!("evaluate posts.jsonl --{option} truth.csv"));
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 #[test]
@@ -79,7 +102,9 @@ fn an_entry_needs_its_entities_within_a_day() {
     assert_eq!(missed, ["An election is held in Norway", "The mayor returns"]);
     assert!(scores["event"]["b_cubed"]["f1"].as_f64().unwrap() > 0.85);
     write(&scene, "bad.csv", "date,text\n03/05/2031,A storm\n");
-    assert!(scene.refusal("evaluate posts.jsonl --reference bad.csv").contains("entry 1: `03/05/2031` is not like"));
+    assert!(
+        scene.refusal("evaluate posts.jsonl --reference bad.csv").contains("entry 1: `03/05/2031` could have the day")
+    );
 }
 
 #[test]

@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod cluster;
+#[path = "../common/mod.rs"]
+mod common;
 mod fixture;
 mod follow;
 mod judge;

@@ -33,7 +33,7 @@ fn a_view_keeps_its_events_in_every_output() {
         ("--place France", "Marseille", 1),
         ("--topic ferries", "ferry", 1),
         ("--entity Ottavia --since 2031-03-07", "fund", 1),
-        ("--entity Ottavia --until 2031-03-05", "lood", 1),
+        ("--entity Ottavia --until 5-Mar-2031", "lood", 1),
         ("--entity Quarren", "", 0),
     ] {
         let listed = listed(&scene, view);
@@ -85,7 +85,16 @@ fn a_config_stands_for_its_options_and_typed_ones_win() {
         listed(&scene, &format!("{typed} {overruled}"))
     );
     assert_eq!(scene.run("--config mine.toml read posts.jsonl"), scene.run("read posts.jsonl"));
-    for (config, cause) in [("perod = '1h'", "--perod"), ("period = ", "line 1"), ("[set]\njion = 1", "jion")] {
+    scene.write("topics.txt", &["Weather: storm flood".into()]);
+    assert_eq!(listed(&scene, "--config mine.toml --topics topics.txt")[0]["topic"][0], "Weather");
+    scene.write("lines.toml", &["format = 'jsonl'".into()]);
+    assert_eq!(parse(&scene.run("explain Ottavia posts.jsonl --config lines.toml"))[0]["name"], "Ottavia");
+    for (config, cause) in [
+        ("perod = '1h'", "--perod"),
+        ("period = ", "line 1"),
+        ("top = [1, 2]", "`detect --top` takes one"),
+        ("[set]\njion = 1", "jion"),
+    ] {
         scene.write("bad.toml", &[config.into()]);
         assert!(scene.refusal("detect posts.jsonl --config bad.toml").contains(cause), "{config}");
     }

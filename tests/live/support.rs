@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_groundswell");
+pub use crate::common::{BINARY, parse};
+use crate::common::{command, succeeded};
 
 /// Records by id.
 pub type Events = BTreeMap<String, Value>;
@@ -38,19 +39,16 @@ impl Scene {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(BINARY);
-        command.current_dir(&self.folder).args(arguments.split_whitespace());
-        command
+        command(&self.folder, arguments)
     }
 
     /// Standard output and standard error of a run that must succeed.
+    #[track_caller]
     pub fn run_aloud(&self, arguments: &str) -> (String, String) {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert!(status.success(), "{arguments}: {stderr}");
-        (stdout, stderr)
+        succeeded(self.command(arguments).output().unwrap())
     }
 
+    #[track_caller]
     pub fn run(&self, arguments: &str) -> String {
         self.run_aloud(arguments).0
     }
@@ -162,10 +160,6 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         assert!(Instant::now() < deadline, "it did not happen within a minute");
         std::thread::sleep(Duration::from_millis(10));
     }
-}
-
-pub fn parse(lines: &str) -> Vec<Value> {
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// The last record of each unmerged event, without what only a list or only a change has.

@@ -9,10 +9,10 @@ use groundswell_dataflows::analysis::{Entity, Word};
 use groundswell_dataflows::document::Document;
 use groundswell_dataflows::entities::Analyser;
 use groundswell_dataflows::key::Key;
-use groundswell_dataflows::text::fold;
 
 use crate::input::Input;
 use crate::output::{progress, say};
+use crate::view::words;
 
 /// The most documents that the model learns from.
 const SAMPLE_SIZE: usize = 16_000;
@@ -64,19 +64,17 @@ pub fn sample(input: &Input, threads: usize) -> Result<Sample> {
 
 /// The entity called `name`, if `least` documents name it, or else the commonest with `name` in its own.
 pub fn about(input: &Input, name: &str, least: u64, analysers: &mut [Analyser]) -> Result<(Key, Candidate)> {
-    let spaced = |name: &str| format!(" {} ", fold(name).split_whitespace().collect::<Vec<_>>().join(" "));
-    let wanted = spaced(name);
+    let wanted = words(name);
     // The recogniser knows aliases, such as "US" for "United States".
     let alone = analysers[0].analyse(&Document { text: format!("They spoke of {name} today."), ..Document::default() });
     let alias = alone.entities.first().filter(|_| alone.entities.len() == 1).map(|entity| entity.key);
-    let exact = |entity: &Entity| Some(entity.key) == alias || spaced(&entity.name) == wanted;
+    let exact = |entity: &Entity| Some(entity.key) == alias || words(&entity.name) == wanted;
 
     let matches = |analyser: &mut Analyser, documents: Vec<Document>| {
         let mut found = Vec::new();
         for document in documents {
             let entities = analyser.analyse(&document).entities.into_iter();
-            let matching =
-                entities.filter(|entity| Some(entity.key) == alias || spaced(&entity.name).contains(&wanted));
+            let matching = entities.filter(|entity| Some(entity.key) == alias || words(&entity.name).contains(&wanted));
             found.extend(matching.map(|entity| (entity, document.clone())));
         }
         Ok(found)

@@ -2,7 +2,7 @@
 
 mod written;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use groundswell_dataflows::clock::DAY;
 use groundswell_dataflows::document::Time;
 use jiff::Timestamp;
@@ -72,6 +72,27 @@ pub fn read(text: &str, order: Option<DateOrder>, zone: &TimeZone) -> Result<Rea
         return number(text, whole, zone).map(Reading::Certain).ok_or(NO_DATE);
     }
     Parts::of(text).ok_or(NO_DATE)?.reading(order, zone)
+}
+
+/// The first and last second of a date that stands alone, with no file to settle day and month. Without a time of
+/// day, it is the whole day.
+pub fn span(text: &str, zone: &TimeZone) -> anyhow::Result<(Time, Time)> {
+    let text = text.trim();
+    let first = match read(text, None, zone) {
+        Ok(Reading::Certain(time) | Reading::DayFirst(time) | Reading::MonthFirst(time)) => time,
+        Ok(Reading::Either { .. }) => bail!("`{text}` could have the day or the month first; write it like 2024-05-01"),
+        Err(_) => bail!("`{text}` is not like 2024-05-01 or 2024-05-01T09:30Z"),
+    };
+    let is_day = match text.parse::<f64>() {
+        // A spreadsheet's day number, or digits such as 20240311.
+        Ok(number) => number.fract() == 0.0 && (0.0..1e8).contains(&number),
+        Err(_) => Parts::of(text).is_some_and(|parts| parts.clock.is_none()),
+    };
+    if !is_day {
+        return Ok((first, first));
+    }
+    let evening = zone.to_datetime(Timestamp::from_second(first)?).end_of_day();
+    Ok((first, zone.to_timestamp(evening)?.as_second()))
 }
 
 /// The commonest form, `2024-03-11T08:05:00Z` with any fraction, without the cost of the general reading.

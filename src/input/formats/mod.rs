@@ -2,7 +2,7 @@
 
 pub mod chunks;
 mod delimited;
-mod header;
+pub mod header;
 mod json;
 pub mod parquet;
 mod tree;

@@ -21,6 +21,7 @@ struct Node {
 }
 
 /// The keys of the rows of one part. It must be the only maker of its builder's fields.
+#[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
     children: Vec<HashMap<Box<str>, usize>>,

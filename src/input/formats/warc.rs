@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8};
 use httparse::{EMPTY_HEADER, Header, Status};
 use memchr::{memchr, memmem};
@@ -134,8 +134,9 @@ fn payload<'a>(http: &Head, mut body: &'a [u8]) -> Result<Cow<'a, [u8]>> {
         (_, packed @ [0x1f, 0x8b, ..]) => Box::new(flate2::bufread::GzDecoder::new(packed)),
         (_, packed @ [0x28, 0xb5, 0x2f, 0xfd, ..]) => Box::new(zstd::Decoder::with_buffer(packed)?),
         ("deflate", packed @ [0x78, ..]) => Box::new(flate2::bufread::ZlibDecoder::new(packed)),
-        ("br", packed) if str::from_utf8(packed).is_err() => {
-            bail!("the page is compressed with Brotli, which is not read")
+        // Brotli has no mark of its own, but what it packs is hardly ever text.
+        ("br", packed) if str::from_utf8(packed).is_err() && !packed.trim_ascii_start().starts_with(b"<") => {
+            Box::new(brotli::Decompressor::new(packed, 1 << 12))
         }
         _ => return Ok(payload),
     };

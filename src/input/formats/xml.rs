@@ -1,6 +1,7 @@
 //! RSS, Atom, WordPress and Spinn3r, and other XML with an element for each document.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8};
@@ -127,6 +128,7 @@ fn cells<'a>(record: &'a str, tree: &mut Tree, builder: &mut Builder) -> Result<
     reader.config_mut().allow_dangling_amp = true;
     reader.config_mut().expand_empty_elements = true;
     let (mut cells, mut open): (Vec<Cell>, Vec<Cell>) = Default::default();
+    let mut texts = BTreeMap::new();
     loop {
         let piece: Cow<str> = match reader.read_event()? {
             Event::Start(tag) => {
@@ -144,7 +146,12 @@ fn cells<'a>(record: &'a str, tree: &mut Tree, builder: &mut Builder) -> Result<
                 let field = tree.child(*parent, tag.name().0, builder);
                 let value = match builder.fields[field].meaning.role {
                     Role::Text | Role::Title => {
-                        cells.push((field, content(&mut reader)?));
+                        // An element that is repeated holds paragraphs.
+                        let at = *texts.entry(field).or_insert(cells.len());
+                        match cells.get_mut(at) {
+                            Some((_, text)) => text.to_mut().extend(["\n", &content(&mut reader)?]),
+                            None => cells.push((field, content(&mut reader)?)),
+                        }
                         continue;
                     }
                     Role::Url => address(&tag),

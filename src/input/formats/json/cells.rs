@@ -91,17 +91,18 @@ impl<'a> Visitor<'a> for Value<'_, 'a, '_> {
     fn visit_seq<S: SeqAccess<'a>>(self, mut list: S) -> Result<(), S::Error> {
         let is_sure = is_list_of_documents(&self.builder.fields[self.field].name);
         self.rows.lists = self.rows.lists.max(if is_sure { Lists::OfDocuments } else { Lists::Some });
-        if self.builder.fields[self.field].meaning.role != Role::Text {
+        if !matches!(self.builder.fields[self.field].meaning.role, Role::Text | Role::Title) {
             return IgnoredAny.visit_seq(list).map(drop);
         }
-        // Strings in a row are paragraphs; an object is a styled stretch inside one.
-        let (mut text, mut after_string) = (String::new(), false);
+        // Strings in a row are paragraphs, as are feedparser's `value`s; a `text` is a styled stretch inside one.
+        let (mut text, mut after_paragraph) = (String::new(), false);
         while let Some(piece) = list.next_element::<serde_json::Value>()? {
-            if after_string && piece.is_string() {
+            let paragraph = piece.as_str().or(piece["value"].as_str());
+            if after_paragraph && paragraph.is_some() {
                 text.push('\n');
             }
-            after_string = piece.is_string();
-            text += piece.as_str().or(piece["text"].as_str()).unwrap_or_default();
+            after_paragraph = paragraph.is_some();
+            text += paragraph.or(piece["text"].as_str()).unwrap_or_default();
         }
         self.keep(|| text.into())
     }

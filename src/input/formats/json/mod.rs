@@ -2,6 +2,7 @@
 
 mod cells;
 pub mod stream;
+mod surrogates;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +12,7 @@ use serde::de::Deserializer;
 use serde_json::value::RawValue;
 
 use self::cells::Value;
+use self::surrogates::without_lone_surrogates;
 use super::chunks::{Cut, Format, Parser, Records, TRUNCATED};
 use super::tree::{TOO_MANY_KEYS, Tree};
 use crate::input::fields::{Builder, Cell, Role, names};
@@ -52,7 +54,7 @@ fn is_list_of_documents(key: &str) -> bool {
 
 /// Parses one value from each record. If `streamed`, the irregular ones need not be documents.
 fn parse(records: Records, builder: &mut Builder, streamed: bool) -> Result<()> {
-    let mut rows = Rows { tree: Tree::new(builder), cells: Vec::new(), lists: Lists::None };
+    let mut rows = Rows::new(Tree::new(builder));
     records.each_text(builder, |builder, text, irregular| {
         let text = text.trim_ascii().trim_start_matches('\u{feff}');
         let counted = builder.rows();
@@ -131,6 +133,10 @@ enum Lists {
 }
 
 impl<'a> Rows<'a> {
+    fn new(tree: Tree) -> Self {
+        Self { tree, cells: Vec::new(), lists: Lists::None }
+    }
+
     fn value(&mut self, builder: &mut Builder, text: &'a str, page: &Page) -> serde_json::Result<()> {
         if text.starts_with('[') && page.depth < PAGE_DEPTH {
             return self.list(builder, text, page);
@@ -138,7 +144,13 @@ impl<'a> Rows<'a> {
         self.cells.clear();
         self.lists = Lists::None;
         let mut json = serde_json::Deserializer::from_str(text);
-        json.deserialize_map(Value { rows: self, builder, field: Tree::ROOT })?;
+        if let Err(error) = json.deserialize_map(Value { rows: self, builder, field: Tree::ROOT }) {
+            let mended = without_lone_surrogates(text).ok_or(error)?;
+            let mut rows = Rows::new(std::mem::take(&mut self.tree));
+            let outcome = rows.value(builder, &mended, page);
+            self.tree = rows.tree;
+            return outcome;
+        }
         json.end()?;
         let has = |role| builder.has(&self.cells, role);
         // An API's reply may have a time and a `message` beside its documents.
