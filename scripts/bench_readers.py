@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Writes one corpus in every container, and times a command on each.
 
 Needs pyarrow and xlsxwriter. Also checks that each table gives the same output as JSON Lines.

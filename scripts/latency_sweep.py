@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Replays an archive at rising rates, prints the latencies as a table, and plots them against the rate.
 
 Options that this script does not know, such as --period 1h, go to `groundswell replay`. The plot needs matplotlib.

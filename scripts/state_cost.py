@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times `groundswell watch` on an archive with and without --state, and prints the throughput that state costs.
 
 Options that this script does not know, such as --period 1h, go to `groundswell watch`.
