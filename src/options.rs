@@ -102,10 +102,11 @@ enum Keywords {
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Method")]
 pub struct MethodOptions {
-    /// [default: auto]
+    /// How to find events [default: auto]
     #[arg(long, value_enum)]
     method: Option<MethodName>,
 
+    /// Take published settings
     #[arg(long, value_enum)]
     preset: Option<Preset>,
 

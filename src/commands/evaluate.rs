@@ -41,6 +41,7 @@ pub struct Evaluate {
     #[arg(long, value_name = "FILE", requires = "labels", conflicts_with = "files")]
     assignments: Option<PathBuf>,
 
+    /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
     format: Form,
 

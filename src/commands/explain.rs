@@ -29,6 +29,7 @@ pub struct Explain {
     #[arg(value_name = "NAME", value_parser = phrase)]
     name: String,
 
+    /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
     format: Form,
 

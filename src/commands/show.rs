@@ -36,6 +36,7 @@ pub struct Show {
     #[arg(value_name = "EVENT", value_parser = reference)]
     event: String,
 
+    /// How to print the documents
     #[arg(long, value_enum, default_value = "jsonl")]
     format: Format,
 

@@ -30,6 +30,7 @@ pub struct Topics {
     #[arg(long, value_name = "FILE")]
     reference_corpus: Option<PathBuf>,
 
+    /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
     format: Form,
 

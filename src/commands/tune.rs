@@ -57,6 +57,7 @@ pub struct Tune {
     #[arg(long, value_enum, default_value_t)]
     level: Level,
 
+    /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
     format: Form,
 

@@ -39,6 +39,7 @@ pub enum Level {
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Output")]
 pub struct Layout {
+    /// How to print the list
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
 
@@ -46,6 +47,7 @@ pub struct Layout {
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
 
+    /// What to list
     #[arg(long, value_enum, default_value_t)]
     level: Level,
 }

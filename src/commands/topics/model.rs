@@ -23,7 +23,7 @@ pub struct ModelOptions {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     iterations: Option<u32>,
 
-    /// [default: single-link]
+    /// How to merge topics that overlap [default: single-link]
     #[arg(long, value_enum)]
     clustering: Option<ClusteringName>,
 
