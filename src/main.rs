@@ -5,6 +5,7 @@ mod cluster;
 mod commands;
 mod config;
 mod evaluate;
+mod examples;
 mod input;
 mod invented;
 mod live;
@@ -41,6 +42,11 @@ struct Cli {
     config: Option<PathBuf>,
 }
 
+/// The definition of the command line, from which the help, the completions and the man pages are made.
+fn cli() -> clap::Command {
+    examples::attach(Cli::command())
+}
+
 fn main() -> ExitCode {
     // What one period frees, the next needs. Handing it back between them costs a page fault for each page.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 20_000);
@@ -53,7 +59,7 @@ fn main() -> ExitCode {
         output::say(format_args!("groundswell: internal error, please report it: {panic}"));
         std::process::exit(70);
     }));
-    match config::parse(Cli::command()).and_then(|matches| Cli::from_arg_matches(&matches)?.command.run()) {
+    match config::parse(cli()).and_then(|matches| Cli::from_arg_matches(&matches)?.command.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => exit_with(&error),
     }

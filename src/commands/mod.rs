@@ -1,11 +1,13 @@
 //! One file for each command.
 
+mod completions;
 mod demo;
 mod detect;
 mod entities;
 mod evaluate;
 mod events;
 mod explain;
+mod man;
 mod read;
 mod replay;
 mod show;
@@ -34,6 +36,8 @@ pub enum Command {
     Entities(entities::Entities),
     Topics(topics::Topics),
     Demo(demo::Demo),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 impl Command {
@@ -51,6 +55,8 @@ impl Command {
             Self::Entities(command) => command.run(),
             Self::Topics(command) => command.run(),
             Self::Demo(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
         }
     }
 }
