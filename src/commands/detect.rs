@@ -30,8 +30,6 @@ use crate::state::choices::Choices;
 
 /// Find the events in an archive, and list them best first
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  groundswell detect news.jsonl.zst\n  \
-    groundswell detect posts/ --format jsonl --assignments members.tsv > events.jsonl")]
 pub struct Detect {
     /// Use no knowledge of later documents, as a live run must
     #[arg(long)]

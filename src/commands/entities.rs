@@ -11,7 +11,6 @@ use crate::output::json::write_line;
 
 /// Print the names in each document, as JSON Lines
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  groundswell entities posts.jsonl --gazetteer companies.csv")]
 pub struct Entities {
     #[command(flatten)]
     workers: Workers,

@@ -18,8 +18,6 @@ const TOLD: usize = 20;
 
 /// Score the events against a reference list, or their documents against labels
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  groundswell evaluate news.jsonl --reference happened.csv\n  \
-    groundswell evaluate --assignments members.tsv --labels labels.tsv")]
 pub struct Evaluate {
     /// What happened: JSON Lines or a table, with date, and text or entities
     #[arg(long, value_name = "FILE", required_unless_present = "labels")]

@@ -13,7 +13,6 @@ use crate::state;
 
 /// List the events that `watch --state` has stored, best first, also while it runs
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  groundswell events --state monitor --top 10")]
 pub struct Events {
     /// The state folder
     #[arg(long, value_name = "DIR")]

@@ -22,8 +22,6 @@ use crate::view::{Sought, View, phrase, words};
 
 /// Say why a name or phrase was or was not reported
 #[derive(clap::Args)]
-#[command(after_help = "Give it the files and options that detect had.\n\nExample:\n  \
-    groundswell explain \"Lehman Brothers\" news.jsonl")]
 pub struct Explain {
     /// A name, word or phrase, in any letter case
     #[arg(value_name = "NAME", value_parser = phrase)]

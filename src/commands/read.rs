@@ -13,7 +13,6 @@ use crate::output::say;
 
 /// Print the documents as they are understood, as JSON Lines
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  groundswell read export.jsonl.gz | head -3")]
 pub struct Read {
     #[command(flatten)]
     workers: Workers,

@@ -35,8 +35,6 @@ enum Format {
 
 /// Play an archive as a live stream, on a fixed schedule, and measure how late the answers come
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  groundswell replay posts.jsonl --rate 20000\n  \
-    groundswell replay news/ --speed 86400 --format json | tail -1")]
 pub struct Replay {
     /// Documents a second [default: as fast as they are taken]
     #[arg(long, value_name = "DOCS_PER_S", value_parser = positive)]

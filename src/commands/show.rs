@@ -27,10 +27,6 @@ enum Format {
 
 /// Print all the documents of an event or a story
 #[derive(clap::Args)]
-#[command(
-    after_help = "Give it the files and options that detect had.\n\nExamples:\n  groundswell show 3 news.jsonl\n  \
-    groundswell show 7f3a91c2 news.jsonl --format csv > documents.csv"
-)]
 pub struct Show {
     /// An event's rank, or 7 or more digits of the id of an event or story
     #[arg(value_name = "EVENT", value_parser = reference)]

@@ -19,8 +19,6 @@ use crate::output::{self, Form, count, json};
 
 /// Show the topics of an archive or of one entity, and how they cluster
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  groundswell topics posts.jsonl --entity Obama\n  \
-    groundswell topics posts.jsonl --preset paper --reference-corpus wikipedia.jsonl --format json")]
 pub struct Topics {
     /// Learn only from what is said around this person, organisation or place
     #[arg(long, value_name = "NAME")]

@@ -21,8 +21,6 @@ use crate::tune::{Bench, Trial, Truth, best};
 
 /// Search for the settings that best fit a reference list, labels or your verdicts
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  groundswell tune news.jsonl --feedback feedback.jsonl --output mine.toml\n  \
-    groundswell detect news.jsonl --config mine.toml")]
 #[command(group = clap::ArgGroup::new("truth").required(true))]
 pub struct Tune {
     /// What happened, as for `evaluate`

@@ -27,8 +27,6 @@ use crate::view::{Filter, View};
 
 /// Follow a stream, and print each change to an event as periods close
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  collector | groundswell watch\n  \
-    groundswell watch --follow posts.jsonl --state monitor --serve 8080")]
 pub struct Watch {
     /// How long a period waits for documents that arrive out of order
     #[arg(long, value_name = "SPAN", value_parser = span, default_value = "10m")]
