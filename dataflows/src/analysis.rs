@@ -15,7 +15,9 @@ pub const SALIENT_ENTITIES: usize = 5;
 pub struct Analysed {
     /// [`Document::identity`], computed once.
     pub identity: Key,
+    /// The document as it came.
     pub document: Document,
+    /// Its words and names.
     pub analysis: Analysis,
 }
 
@@ -44,7 +46,9 @@ pub struct Word {
     pub stem: Key,
     /// Byte offset into the title or the text, by [`Marks::TITLE`].
     pub start: u32,
+    /// Its length in bytes.
     pub len: u8,
+    /// What is known of this occurrence.
     pub marks: Marks,
     /// Index into [`Analysis::entities`] of the name that it is part of, or [`Word::NO_ENTITY`].
     pub entity: u16,
@@ -72,6 +76,7 @@ bitflags! {
 }
 
 impl Word {
+    /// The `entity` of a word that is part of no name.
     pub const NO_ENTITY: u16 = u16::MAX;
 
     /// The word as its document spells it.
@@ -86,9 +91,11 @@ impl Word {
 pub struct Entity {
     /// The same for every name of the thing, in every document, and never the key of a stem.
     pub key: Key,
+    /// Its class.
     pub kind: Kind,
     /// The canonical name, or the fullest form in the document.
     pub name: CompactString,
+    /// Where it is, if it is a location with known coordinates.
     pub place: Option<Place>,
 }
 
@@ -96,27 +103,37 @@ pub struct Entity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    /// One human being.
     Person,
+    /// A company, agency, team or other body.
     Organization,
+    /// A place of any size.
     Location,
+    /// Any other named thing.
     Other,
 }
 
 /// Where a location is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
+    /// Degrees north.
     pub latitude: f32,
+    /// Degrees east.
     pub longitude: f32,
     /// ISO 3166-1 alpha-2.
     pub country: [u8; 2],
+    /// How much ground it covers.
     pub extent: Extent,
 }
 
 /// How much ground a place covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Extent {
+    /// A town or city.
     Town,
+    /// A part of a country, such as a state.
     Region,
+    /// A whole country.
     Country,
 }
 

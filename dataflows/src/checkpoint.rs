@@ -39,6 +39,7 @@ impl Snapshot {
 /// Where a run starts.
 #[derive(Clone)]
 pub struct Resume {
+    /// The state that an earlier run saved.
     pub snapshot: Arc<Snapshot>,
     /// Ends the process, given the name of a part that cannot be read. The other workers would wait for ever.
     pub refuse: fn(&str) -> !,

@@ -48,6 +48,7 @@ pub struct Wanted {
 /// A document that has left the window. They leave in order of time, and are numbered so from 0.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Placed {
+    /// The document, with its analysis and weights.
     pub document: Arc<Weighed>,
     /// It may yet merge, or never be announced.
     pub group: Option<Key>,
@@ -62,10 +63,13 @@ impl PartialEq for Placed {
 /// What has happened to an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
+    /// It is reported for the first time.
     New,
+    /// It has changed since it was last reported.
     Updated,
     /// It is now part of the event with this id.
     Merged(Key),
+    /// It is no longer active.
     Ended,
 }
 
@@ -75,13 +79,28 @@ pub enum Report {
     /// An event as it now stands.
     Event(Change, Box<Record>),
     /// A document, by its id, belongs to a group. The group may yet merge, or never be announced.
-    Assigned { document: CompactString, event: Key },
+    Assigned {
+        /// The document's id.
+        document: CompactString,
+        /// The group's id.
+        event: Key,
+    },
     /// The documents assigned to one group now belong to another.
-    Reassigned { from: Key, to: Key },
+    Reassigned {
+        /// The group that is no more.
+        from: Key,
+        /// The group that took it in.
+        to: Key,
+    },
     /// A document that passed the filters.
     Placed(Placed),
     /// The numbers of an event's documents, also of those that are placed in another.
-    Members { event: Key, documents: Vec<u64> },
+    Members {
+        /// The event's id.
+        event: Key,
+        /// Numbered as [`Placed`] says.
+        documents: Vec<u64>,
+    },
     /// A period has closed. It follows that period's other reports.
     Closed(Census),
 }

@@ -12,11 +12,17 @@ pub type Time = i64;
 /// One dated text, free of markup. A field that the input lacks is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {
+    /// What the results call it.
     pub id: CompactString,
+    /// When it was published.
     pub time: Time,
+    /// Its headline, which a post does not have.
     pub title: String,
+    /// Its body.
     pub text: String,
+    /// Its outlet, site or account. An event takes two sources.
     pub source: CompactString,
+    /// Where it can be read.
     pub url: String,
     /// Entities that came with the input. When present, they replace recognition.
     pub given: Option<Vec<GivenEntity>>,
@@ -25,7 +31,9 @@ pub struct Document {
 /// An entity that the input names itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GivenEntity {
+    /// The name as the input spells it.
     pub name: String,
+    /// Its class.
     pub kind: Kind,
 }
 

@@ -1,9 +1,44 @@
 //! The engine of Groundswell: one timely dataflow from dated documents to ranked events.
 //!
-//! [`graph::events`] is the whole graph, and [`run::Job`] runs it on worker threads. The stages, in
-//! order, are [`text`], [`entities`], [`sift`], [`topics`], [`weights`], [`bursts`], [`keygraph`],
-//! [`events`], [`stories`] and [`describe`]; [`chronicle`] drives the last three. A stage imports only
-//! from those before it.
+//! [`detect`] takes [`Document`]s and [`Settings`], and gives a [`Record`] of each event, best first:
+//!
+//! ```
+//! use groundswell_dataflows::{DAY, Document, HOUR, Settings, detect};
+//!
+//! let post = |time: i64, text: String| Document { time, text, source: time.to_string().into(), ..Document::default() };
+//! // An event is a rise above what is usual, so the engine needs the usual too.
+//! let usual = (0..240).map(|hour| post(hour * HOUR, format!("Coffee number {hour}")));
+//! let flooded = ["old streets", "tram lines", "deep cellars", "two schools", "small shops", "rail tunnels"];
+//! let flood = flooded.iter().zip(1..).map(|(what, at)| post(5 * DAY + at, format!("Storm floods {what} in Lisbon")));
+//!
+//! let events = detect(usual.chain(flood), Settings::new(HOUR))?;
+//! assert_eq!(events[0].entities[0].name, "Lisbon");
+//! # Ok::<(), groundswell_dataflows::Failure>(())
+//! ```
+//!
+//! The models are embedded, and the result is the same for any order of documents and any number of threads.
+//!
+//! # Central types
+//!
+//! | Type | Role |
+//! |---|---|
+//! | [`Document`] | One dated text, with its source. |
+//! | [`Settings`] | The method, its constants, and the length of a [`Period`](periodic::Period): the dataflow's step in time. |
+//! | [`Record`] | One event: its headline, names, place, times, story and evidence. |
+//! | [`Job`] | A run on worker threads. [`Job::run_with`] adds your own operators to its graph. |
+//! | [`Feed`] | Where a job's documents come from. Implement it for a stream, or an archive larger than memory. |
+//! | [`Sink`] | Where its [`Report`]s go, period by period. A `Vec` is one, and [`ranked`] lists the events in it. |
+//!
+//! Write operators with the [`timely`] that this crate exports, which is the version that it is built on.
+//! [`PerPeriod`](periodic::PerPeriod) makes one from a closure over each period's records.
+//!
+//! # Stages
+//!
+//! [`graph::events`] is the whole graph. The stages, in order, are [`text`], [`entities`], [`sift`], [`topics`],
+//! [`weights`], [`bursts`], [`keygraph`], [`events`], [`stories`] and [`describe`]; [`chronicle`] drives the last
+//! three. A stage imports only from those before it.
+
+#![deny(missing_docs)]
 
 pub mod analysis;
 mod backlog;
@@ -23,6 +58,7 @@ pub mod lull;
 pub mod periodic;
 mod pump;
 pub mod run;
+pub mod sample;
 pub mod settings;
 pub mod shared;
 pub mod sift;
@@ -36,6 +72,16 @@ pub mod tuning;
 pub mod warm;
 pub mod weights;
 pub mod wire;
+
+#[doc(no_inline)]
+pub use timely;
+
+pub use crate::chronicle::Report;
+pub use crate::clock::{DAY, HOUR};
+pub use crate::describe::Record;
+pub use crate::document::{Document, Time};
+pub use crate::run::{Failure, Feed, Job, Sink, detect, ranked};
+pub use crate::settings::Settings;
 
 /// The settings of a property test that draws the same cases on every run.
 #[cfg(test)]

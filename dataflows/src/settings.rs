@@ -26,8 +26,11 @@ pub enum Method {
 /// The settings of the graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
+    /// How events are found.
     pub method: Method,
+    /// The length of a period, and the time zone in which days begin.
     pub clock: Clock,
+    /// How words and names are recognised.
     pub reading: ReadingSettings,
     /// Documents from these sources are left out.
     pub ignored_sources: Vec<String>,
@@ -41,6 +44,7 @@ pub struct Settings {
     pub keywords: KeywordKind,
     /// The seconds of documents in the keyword graph.
     pub graph_window: Time,
+    /// The constants of the methods.
     pub tuning: Tuning,
 }
 

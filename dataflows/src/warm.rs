@@ -18,8 +18,11 @@ use crate::weights::vocabulary::Numbering;
 /// The state that the graph starts from.
 #[derive(Clone)]
 pub struct Prior {
+    /// How usual each word is.
     pub rates: Rates,
+    /// How usual each combination of entities and topic is.
     pub combinations: Arc<SampleCounts>,
+    /// The first topic models.
     pub topics: Arc<TopicModels>,
 }
 

@@ -2,7 +2,6 @@
 //! which spill to a temporary file, and fed to the graph by the time of their first document.
 
 mod period;
-mod sample;
 mod spool;
 
 use std::collections::BTreeMap;
@@ -15,9 +14,9 @@ use groundswell_dataflows::document::{Document, Time};
 use groundswell_dataflows::key::Key;
 use groundswell_dataflows::periodic::Period;
 use groundswell_dataflows::run::Feed;
+use groundswell_dataflows::sample::Sample;
 use indicatif::ProgressBar;
 
-use self::sample::Sample;
 use self::spool::{Block, Run, Spool};
 use crate::cluster::Cluster;
 use crate::input::{Input, Tally};

@@ -1,15 +1,13 @@
 //! `groundswell demo`.
 
 use std::io::Write;
-use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
 use groundswell_dataflows::clock::HOUR;
 use groundswell_dataflows::document::Document;
-use groundswell_dataflows::run::{Documents, Ties};
+use groundswell_dataflows::run::{Job, Ties};
 use groundswell_dataflows::settings::Settings;
-use groundswell_dataflows::warm::Prior;
 use indicatif::ProgressBar;
 use jiff::tz::TimeZone;
 
@@ -22,9 +20,6 @@ use crate::output::{count, stdout};
 
 /// Find the events in a small invented archive
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  groundswell demo --report demo.html\n  groundswell demo --archive | groundswell watch"
-)]
 pub struct Demo {
     /// Print the archive itself, as JSON Lines
     #[arg(long)]
@@ -57,9 +52,7 @@ impl Demo {
             count(documents.len() as u64, "post"),
             invented::EVENTS
         );
-        let mut sample = documents.clone();
-        sample.sort_by_cached_key(Document::identity);
-        let (prior, feed) = (Prior::learn(sample, &settings), Arc::new(Documents::new(documents, &settings)));
+        let (Job { prior, .. }, feed) = Job::for_documents(documents, settings.clone());
         let found = Found::new(None, ProgressBar::hidden()).fill(feed, &settings, prior, workers, Ties::default())?;
         found.publish(publisher, &read, 0, &settings, began)
     }

@@ -12,10 +12,12 @@ pub struct Subset(u8);
 const TOPIC: u8 = 1 << SALIENT_ENTITIES;
 
 impl Subset {
+    /// The number of its entities, and one more for a topic.
     pub fn size(self) -> u32 {
         self.0.count_ones()
     }
 
+    /// Whether it holds the topic.
     pub fn has_topic(self) -> bool {
         self.0 & TOPIC != 0
     }
@@ -40,6 +42,7 @@ pub struct Members {
 }
 
 impl Members {
+    /// Takes the first [`SALIENT_ENTITIES`] of `entities`.
     pub fn new(entities: impl Iterator<Item = Key>, topic: Option<Key>) -> Self {
         let (mut keys, mut present) = ([topic.unwrap_or(0); SALIENT_ENTITIES + 1], topic.map_or(0, |_| TOPIC));
         for (at, key) in entities.take(SALIENT_ENTITIES).enumerate() {

@@ -14,8 +14,11 @@ use crate::key::Key;
 /// One document's use of one combination: all that travels for counting.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sighting {
+    /// The key of the combination.
     pub combination: Key,
+    /// The document's identity.
     pub document: Key,
+    /// The document's time.
     pub time: Time,
     /// The low bits of the key of the document's source.
     pub source: u32,
@@ -26,7 +29,9 @@ pub struct Sighting {
 /// A combination that is unusually frequent as a period closes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Burst {
+    /// The key of the combination.
     pub combination: Key,
+    /// Where it stands.
     pub phase: Phase,
     /// The identities of the documents that make it so.
     pub documents: Vec<Key>,

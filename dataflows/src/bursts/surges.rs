@@ -32,7 +32,9 @@ const DOCUMENTS_REPEATED: usize = 16;
 /// How many documents of a sample of the archive have each combination.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SampleCounts {
+    /// The documents with each combination, by its key.
     pub combinations: KeyMap<u32>,
+    /// The size of the sample.
     pub documents: u64,
 }
 

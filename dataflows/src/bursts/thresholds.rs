@@ -24,9 +24,13 @@ pub const MOST_USUAL_RATES: usize = 4_000_000;
 /// The five parameters of the algorithm. Rates are per 10,000 documents.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Thresholds {
+    /// Detection takes a recent rate above this.
     pub detection_avg: f64,
+    /// A recent rate below this prunes.
     pub destruction_avg: f64,
+    /// Detection also takes more than this many times the usual rate.
     pub up_limit: f64,
+    /// Less than this many times the usual rate prunes too.
     pub low_limit: f64,
     /// `hV`: the periods that the recent mean spans.
     pub history: u32,

@@ -10,7 +10,9 @@ use crate::key::Key;
 /// All that is said of an event. It refers to nothing in the engine's state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
+    /// The same on every run with the same documents and settings.
     pub id: Key,
+    /// The id of the story that it belongs to.
     pub story: Key,
     /// Greater is more important.
     pub score: f64,
@@ -60,14 +62,18 @@ impl Record {
 /// An entity of an event.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Name {
+    /// Its canonical name.
     pub name: CompactString,
+    /// Its class.
     pub kind: Kind,
 }
 
 /// A named place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Whereabouts {
+    /// Its canonical name.
     pub name: CompactString,
+    /// Its coordinates, country and extent.
     pub place: Place,
 }
 
@@ -76,18 +82,25 @@ pub struct Whereabouts {
 pub struct Level {
     /// The start of the period.
     pub time: Time,
+    /// Its documents, copies included.
     pub documents: u32,
+    /// Its independent reports.
     pub observed: u32,
+    /// The reports that would be usual.
     pub expected: f64,
 }
 
 /// A document that shows an event.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
+    /// The document's id.
     pub id: CompactString,
+    /// When it was published.
     pub time: Time,
     /// Its title, or the sentence that tells of the event.
     pub text: String,
+    /// Its outlet, site or account.
     pub source: CompactString,
+    /// Where it can be read.
     pub url: String,
 }

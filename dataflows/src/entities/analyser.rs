@@ -18,7 +18,9 @@ use crate::text::{Language, Position, Terms, Tokens, Traits, recognise};
 pub struct Mention {
     /// Byte offsets into the text.
     pub start: usize,
+    /// The offset after its last byte.
     pub end: usize,
+    /// The class of what it names.
     pub kind: Kind,
     /// The canonical name.
     pub name: CompactString,

@@ -10,18 +10,26 @@ use crate::text::{Term, Traits};
 /// The families of features. Training hides whole families at random, so that the tagger leans on none.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
+    /// Its pattern of letters, capitals and digits.
     Shape,
+    /// The word itself, with its case folded.
     Identity,
+    /// Its first and last letters.
     Affix,
+    /// What the lexicon says of its use.
     Usage,
+    /// Its Brown clusters.
     Cluster,
+    /// Its categories in the gazetteer.
     Listing,
 }
 
 /// The features of one spelling.
 #[derive(Clone, Debug, Default)]
 pub struct Features {
+    /// The key of each feature, with its family.
     pub keys: SmallVec<[(Family, Key); 32]>,
+    /// Its word vector, if the lexicon has one.
     pub vector: Option<Vector>,
 }
 

@@ -12,20 +12,27 @@ use crate::text::{Terms, Token, Traits};
 /// What a listed name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
+    /// A whole country.
     Country,
+    /// A part of a country, such as a state.
     Region,
+    /// A large town.
     City,
+    /// A smaller one.
     Town,
     /// A location without coordinates.
     Landmark,
     /// One of the few hundred that are most in the news.
     Organization,
+    /// A business.
     Company,
     /// Any other body of people.
     Group,
+    /// One human being.
     Person,
     /// The adjective or the people of a country or region.
     Demonym,
+    /// Any other named thing.
     Other,
 }
 

@@ -30,10 +30,15 @@ const PROFILE_SCALE: f32 = 20.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Layers {
+    /// From a word vector to the embedding.
     pub vector: [[f32; EMBEDDING]; DIMENSIONS],
+    /// From the embedding to the hidden layer, for each place in the window.
     pub window: [[[f32; HIDDEN]; EMBEDDING]; WINDOW],
+    /// What each setting of a token adds to the hidden layer.
     pub settings: [[f32; HIDDEN]; SETTINGS],
+    /// From the hidden layer to the labels' scores.
     pub output: [[f32; LABELS]; HIDDEN],
+    /// What is added to each label's score.
     pub bias: [f32; LABELS],
 }
 

@@ -19,8 +19,11 @@ pub struct ReadingSettings {
 /// A name from the user's own gazetteer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UserName {
+    /// The canonical name.
     pub name: String,
+    /// Its class.
     pub kind: Kind,
+    /// Other names of the same thing.
     pub aliases: Vec<String>,
     /// Latitude and longitude, in degrees.
     pub coordinates: Option<(f32, f32)>,

@@ -10,9 +10,11 @@ const KEPT_TERMS: usize = 64;
 /// A sum of unit vectors, cut to its heaviest terms.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Centroid {
+    /// The terms that it has kept.
     pub sum: Vector,
     /// How many unit vectors it holds.
     pub mass: f32,
+    /// The Euclidean length of `sum`.
     pub length: f32,
 }
 

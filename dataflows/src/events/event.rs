@@ -21,16 +21,22 @@ const SOURCES_REMEMBERED: usize = 64;
 /// An event's documents in one period.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bin {
+    /// The period.
     pub moment: Moment,
+    /// The time of the first of them.
     pub first: Time,
+    /// The time of the last.
     pub last: Time,
+    /// Their number, copies included.
     pub documents: u32,
+    /// The independent reports among them.
     pub observed: u32,
 }
 
 /// What the literal Algorithm 1 says of the one combination that is the event.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Literal {
+    /// The key of the combination.
     pub combination: Key,
     /// The share of documents that usually had it when it was first detected.
     pub usual: f64,
@@ -41,12 +47,16 @@ pub struct Literal {
 /// A group of documents, which is announced once it has enough sources.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Event {
+    /// The id of its record.
     pub id: Key,
+    /// What its documents are about.
     pub centroid: Centroid,
+    /// The documents that are kept to describe it.
     #[serde(with = "crate::shared::each")]
     pub evidence: Vec<Arc<Weighed>>,
     /// By period.
     pub profile: SmallVec<[Bin; 2]>,
+    /// Its documents, copies included.
     pub documents: u32,
     /// Documents that are no copies, counting each source once a stream day.
     pub observed: u32,
@@ -58,6 +68,7 @@ pub struct Event {
     pub restates: f32,
     /// The period that revealed it.
     pub detected: Option<Period>,
+    /// Set only by the literal Algorithm 1.
     pub literal: Option<Literal>,
     /// Its documents that may still be in the window.
     pub(super) members: SmallVec<[Position; 4]>,

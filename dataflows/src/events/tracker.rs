@@ -48,6 +48,7 @@ pub struct Tracker {
 }
 
 impl Tracker {
+    /// A tracker with no documents or events.
     pub fn new(tuning: &Tuning) -> Self {
         Self {
             tuning: tuning.clone(),

@@ -21,16 +21,21 @@ pub type Position = u64;
 /// The stream as a period began and as it closed.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Moment {
+    /// Before the period's documents.
     pub began: Pace,
+    /// After them.
     pub closed: Pace,
 }
 
 /// A document in the window.
 #[derive(Serialize, Deserialize)]
 pub struct Member {
+    /// The document, with its analysis and weights.
     #[serde(with = "crate::shared")]
     pub document: Arc<Weighed>,
+    /// The period in which it arrived.
     pub moment: Moment,
+    /// The event that it is in.
     pub event: Option<Slot>,
     /// How many events have been named after it. A stray that was shed may found another.
     pub founded: u64,
@@ -51,6 +56,7 @@ pub struct Window {
 const INDEXED: Position = (1 << 31) - 1;
 
 impl Window {
+    /// Adds the latest document.
     pub fn push(&mut self, document: Arc<Weighed>, moment: Moment) -> Position {
         let position = self.end();
         self.by_identity.insert(document.identity, position);
@@ -61,6 +67,7 @@ impl Window {
         position
     }
 
+    /// Removes the oldest document.
     pub fn pop(&mut self) -> Option<Member> {
         let member = self.members.pop_front()?;
         self.first += 1;
@@ -87,10 +94,12 @@ impl Window {
         self.first + self.members.len() as Position
     }
 
+    /// The document at `position`, unless it has left.
     pub fn get(&self, position: Position) -> Option<&Member> {
         self.members.get(position.checked_sub(self.first)? as usize)
     }
 
+    /// The same, to change.
     pub fn get_mut(&mut self, position: Position) -> Option<&mut Member> {
         self.members.get_mut(position.checked_sub(self.first)? as usize)
     }
@@ -111,6 +120,7 @@ impl Window {
         document(1).map(|next| &next.gist)
     }
 
+    /// The position of the document with this `identity`.
     pub fn find(&self, identity: Key) -> Option<Position> {
         self.by_identity.get(&identity).copied()
     }

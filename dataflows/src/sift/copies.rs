@@ -33,8 +33,11 @@ impl Sketch {
 /// A document as filed under one band.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Fingerprint {
+    /// The key that it is filed under.
     pub band: Key,
+    /// The document's time.
     pub time: Time,
+    /// The document's identity.
     pub identity: Key,
     sketch: Sketch,
     /// Identical rows are looked for under one band only.

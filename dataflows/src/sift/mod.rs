@@ -16,6 +16,7 @@ use crate::key::Key;
 /// A document that passed the filters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
+    /// The document with its analysis.
     pub read: Arc<Analysed>,
     /// The identity of an earlier document that it copies.
     pub original: Option<Key>,
@@ -30,10 +31,13 @@ pub struct Census {
     pub copies: u64,
     /// Rows identical to an earlier row.
     pub repeated: u64,
+    /// Documents with too few words.
     pub too_short: u64,
+    /// Documents with too many links for their text.
     pub link_heavy: u64,
     /// Documents from an ignored source.
     pub ignored: u64,
+    /// Documents in a script that cannot be split into words.
     pub unsupported_script: u64,
 }
 

@@ -24,7 +24,9 @@ pub type Reading = Result<Arc<Analysed>, Rejection>;
 /// One worker's documents of one period.
 #[derive(Clone, Debug, Default)]
 pub struct Sifted {
+    /// Those that passed the filters.
     pub kept: Vec<Kept>,
+    /// What became of them all.
     pub census: Census,
 }
 

@@ -16,9 +16,13 @@ const TOKENS_PER_LINK: u32 = 4;
 /// Why a document was dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rejection {
+    /// Its source is to be left out.
     Ignored,
+    /// Its script cannot be split into words.
     UnsupportedScript,
+    /// It has too few words.
     TooShort,
+    /// It has too many links for its text.
     LinkHeavy,
 }
 
@@ -41,11 +45,13 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// A screen that also turns down the documents of `ignored_sources`.
     pub fn new(reading: &ReadingSettings, ignored_sources: &[String]) -> Self {
         let ignored_sources = ignored_sources.iter().map(|source| source_key(source)).collect();
         Self { analyser: Analyser::new(reading), ignored_sources }
     }
 
+    /// Analyses `document`, or says why it is no evidence.
     pub fn read(&mut self, document: Document) -> Result<Analysed, Rejection> {
         if !self.ignored_sources.is_empty() && self.ignored_sources.contains(&source_key(&document.source)) {
             return Err(Rejection::Ignored);

@@ -63,6 +63,7 @@ pub struct Stories {
 }
 
 impl Stories {
+    /// No stories yet.
     pub fn new(tuning: &Tuning) -> Self {
         let (probe, scratch) = Default::default();
         let (stories, links) = Default::default();

@@ -12,7 +12,7 @@ macro_rules! languages {
     ($($(#[$attribute:meta])? $name:ident $code:literal $trigrams:ident),*) => {
         /// A language with its own stemmer and stop words.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum Language { $($(#[$attribute])? $name),* }
+        pub enum Language { $(#[doc = concat!("The code `", $code, "`.")] $(#[$attribute])? $name),* }
 
         impl Language {
             /// Every language. Where a text fits several equally, the earliest is chosen.

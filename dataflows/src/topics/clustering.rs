@@ -11,6 +11,7 @@ pub type Leading = Vec<(u32, u32)>;
 /// Two topics that share leading words.
 #[derive(Clone, Copy, Debug)]
 pub struct Link {
+    /// The two, by their numbers.
     pub topics: Edge,
     /// How many words they share.
     pub shared: u32,
@@ -23,6 +24,7 @@ pub struct Link {
 pub struct Level {
     /// What gives it: the number of edges removed, or the partition distance.
     pub cut: f32,
+    /// The number of clusters.
     pub clusters: usize,
     /// The cluster of each topic.
     pub cluster_of: Vec<u32>,

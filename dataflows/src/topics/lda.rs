@@ -24,16 +24,22 @@ const INTERLEAVED: usize = 8;
 pub struct Parameters {
     /// From 1 to [`MAX_TOPICS`].
     pub topics: usize,
+    /// The Dirichlet prior on a document's topics.
     pub alpha: f32,
+    /// The Dirichlet prior on a topic's words.
     pub beta: f32,
+    /// The seed of the sampler.
     pub seed: u64,
 }
 
 /// How often a word is assigned to a topic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Assigned {
+    /// The word's number.
     pub word: u32,
+    /// The topic's number.
     pub topic: u8,
+    /// The occurrences so assigned.
     pub count: u32,
 }
 

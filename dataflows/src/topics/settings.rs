@@ -36,7 +36,9 @@ pub struct TopicSettings {
     pub least_entity_share: f32,
     /// The most entities with a model of their own.
     pub entity_models: usize,
+    /// How topics are clustered.
     pub clustering: Clustering,
+    /// How the similarity of topics is measured.
     pub measure: Measure,
     /// Clusters merge while they are this similar. By default, [`Measure::least_similarity`].
     pub least_similarity: Option<f32>,
@@ -47,6 +49,7 @@ pub struct TopicSettings {
 /// A topic given as a list of words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExpertTopic {
+    /// What the user calls it.
     pub name: String,
     /// The words as given.
     pub words: Vec<String>,

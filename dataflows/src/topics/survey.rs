@@ -38,6 +38,7 @@ pub struct Cluster {
 /// The evaluation of one clustering.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Point {
+    /// The number of clusters.
     pub clusters: usize,
     /// The number of edges removed, or the partition distance.
     pub cut: f32,
@@ -49,6 +50,7 @@ pub struct Point {
     pub cohesion: u32,
     /// Shared words between topics of different clusters.
     pub separation: u32,
+    /// Whether this is the clustering in use.
     pub chosen: bool,
 }
 

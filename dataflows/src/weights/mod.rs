@@ -21,13 +21,17 @@ use crate::topics::Topic;
 /// A document with all that events are made from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Weighed {
+    /// The document's identity.
     pub identity: Key,
+    /// The document's time.
     pub time: Time,
     /// The key of its source, or its own identity if it names none or one that supplies much of the stream.
     pub source: Key,
     /// The identity of an earlier document that it copies.
     pub original: Option<Key>,
+    /// The document with its analysis.
     pub read: Arc<Analysed>,
+    /// Its topic, if a model gives it one.
     pub topic: Option<Arc<Topic>>,
     /// The keys of its salient entities, each with the usual rate of its rarest word.
     pub names: SmallVec<[(Key, f32); SALIENT_ENTITIES]>,
@@ -60,6 +64,7 @@ impl Weighed {
 /// What the stream knew of a word when its document arrived.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct WordWeight {
+    /// How telling it is.
     pub weight: f32,
     /// The share of documents that had it, before the last day or so.
     pub usual: f32,

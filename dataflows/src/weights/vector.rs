@@ -28,10 +28,12 @@ impl Vector {
         vector
     }
 
+    /// Its Euclidean length.
     pub fn length(&self) -> f32 {
         self.0.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt()
     }
 
+    /// Multiplies every weight by `factor`.
     pub fn scale(&mut self, factor: f32) {
         self.0.iter_mut().for_each(|(_, weight)| *weight *= factor);
     }
@@ -69,9 +71,11 @@ pub struct Probe {
 /// What two vectors have in common.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Overlap {
+    /// Their dot product.
     pub dot: f32,
     /// The part of `dot` that is due to the one heaviest shared term.
     pub largest: f32,
+    /// The number of terms that they share.
     pub terms: u32,
 }
 
@@ -99,6 +103,7 @@ impl Probe {
         vector.0.iter().take(MOST_TERMS).for_each(|&(term, weight)| *self.entry(term) = weight);
     }
 
+    /// Lets go of the vector held.
     pub fn clear(&mut self) {
         for &at in &self.used[..std::mem::take(&mut self.len)] {
             self.slots[at as usize % SLOTS] = (0, 0.0);
@@ -115,6 +120,7 @@ impl Probe {
         &mut self.slots[at].1
     }
 
+    /// The weight of `term`, or 0.
     #[inline]
     pub fn weight(&self, term: Term) -> f32 {
         self.slots[self.slot(term)].1
@@ -125,6 +131,7 @@ impl Probe {
         self.used[..self.len].iter().map(|&at| self.slots[at as usize % SLOTS])
     }
 
+    /// What the vector held has in common with `other`.
     #[inline]
     pub fn overlap(&self, other: &Vector) -> Overlap {
         other.0.iter().fold(Overlap::default(), |sum, &(term, weight)| {

@@ -10,7 +10,9 @@ use crate::key::{Key, KeyMap, combine, key_of};
 /// How many documents have a term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TermCount {
+    /// The term's key.
     pub term: Key,
+    /// The documents that have it.
     pub documents: u32,
     /// Those in which it is part of a name.
     pub as_name: u32,
@@ -19,6 +21,7 @@ pub struct TermCount {
 /// The terms of a batch of documents.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
+    /// Each distinct term.
     pub counts: Vec<TermCount>,
     /// For each document in turn, the index in `counts` of each word's term and then of its source,
     /// which is counted like a term.

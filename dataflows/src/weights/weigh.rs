@@ -29,8 +29,11 @@ pub struct Scales {
 /// The terms of a period, and one document's words as numbers into them.
 #[derive(Clone, Copy)]
 pub struct Numbered<'a> {
+    /// Each term's documents in the period.
     pub counts: &'a [TermCount],
+    /// Each term's rates, in the same order.
     pub rates: &'a [TermRate],
+    /// The document's words, as indices into both.
     pub numbers: &'a [u32],
 }
 
