@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Installs the last commit from a git URL and from its packaged crates, and tries both binaries elsewhere.
 
 It builds in release mode, which takes minutes. Changes that are not committed play no part.
