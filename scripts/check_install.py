@@ -18,6 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND, ENGINE = "groundswell", "groundswell-dataflows"
+# Both installs build here, so that the dependencies compile once.
+TARGET = ROOT / "target/install"
 MOST_BYTES = 10_000_000
 # A crate has a file for each of its patterns, and no other file.
 EVERY_CRATE = [".cargo_vcs_info.json", "Cargo.toml", "Cargo.toml.orig", "Cargo.lock", "LICENSE-MIT", "LICENSE-APACHE"]
@@ -86,10 +88,12 @@ def unpack(name: str, crate: Path, folder: Path) -> Path:
 def install(root: Path, *source: str | Path) -> Path:
     """Installs a binary under `root`, and checks that the release profile and no special flag built it."""
     root.mkdir()
-    # Both installs use one folder, so that the dependencies compile once.
-    options: list[str | Path] = ["--locked", "--verbose", "--root", root, "--target-dir", ROOT / "target/install"]
+    # Cargo takes a git checkout to be unchanged, whatever its commit, and would install an earlier run's binary.
+    run(ROOT, "cargo", "clean", "--release", "--target-dir", TARGET, "--package", COMMAND, "--package", ENGINE)
+    options: list[str | Path] = ["--locked", "--verbose", "--root", root, "--target-dir", TARGET]
     log = run(root, "cargo", "install", *options, *source).stderr
-    compilation = next(line for line in log.splitlines() if f"--crate-name {COMMAND} " in line)
+    compilation = next((line for line in log.splitlines() if f"--crate-name {COMMAND} " in line), "")
+    require(compilation, "the binary was not compiled anew")
     profile = tomllib.loads((ROOT / "Cargo.toml").read_text("utf-8"))["profile"]["release"]
     for flag in ["opt-level=3", f"lto={profile['lto']}", f"codegen-units={profile['codegen-units']}"]:
         require(f"-C {flag} " in compilation, f"the binary was built without {flag}:\n{compilation}")
