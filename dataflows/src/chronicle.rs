@@ -142,7 +142,7 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
         let (settings, lull) = (settings.clone(), keeper.lull());
         self.exchange(|_| 0).per_period_with(
             findings.concat(census.map(Finding::Census)),
-            "Chronicle",
+            "events",
             move |period, documents, findings| {
                 let Some(chronicler) = chronicler.as_ref().filter(|_| !halted.get()) else { return Vec::new() };
                 let mut desk =

@@ -64,6 +64,7 @@ pub mod shared;
 pub mod sift;
 pub mod slab;
 pub mod statistics;
+pub mod stopwatch;
 pub mod stories;
 pub mod study;
 pub mod text;

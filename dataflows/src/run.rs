@@ -21,6 +21,7 @@ use crate::periodic::{PerPeriod, Period};
 use crate::pump::{Inputs, Saving, pump};
 use crate::sample::Sample;
 use crate::settings::Settings;
+use crate::stopwatch::Stopwatch;
 use crate::warm::Prior;
 
 /// The events in `documents`, best first, as `groundswell detect` finds them. It uses every core.
@@ -119,7 +120,7 @@ type Build = dyn for<'scope> Fn(StreamVec<'scope, Period, Document>, Engine<'sco
     + Send
     + Sync;
 
-/// What joins a run to an earlier one, and to other processes.
+/// What joins a run to an earlier one, to other processes, and to a stopwatch.
 #[derive(Default)]
 pub struct Ties {
     /// The saved state to go on from.
@@ -129,6 +130,8 @@ pub struct Ties {
     pub peers: Vec<Option<TcpStream>>,
     /// Only the first process has documents, and deals them out.
     pub deals: bool,
+    /// Times the stages.
+    pub stopwatch: Option<Stopwatch>,
 }
 
 /// The workers could not start, or one panicked.
@@ -182,11 +185,12 @@ impl Job {
         ties: Ties,
         build: Box<Build>,
     ) -> Result<(), Failure> {
-        let Ties { resume, peers, deals } = ties;
+        let Ties { resume, peers, deals, stopwatch } = ties;
         // Each worker takes its own handle, so that the snapshot is freed when the last has restored from it.
         let (taken, resumes) = (AtomicU64::new(0), Mutex::new(vec![resume; self.workers]));
         let (channels, guard) = channels(self.workers, peers).map_err(Failure)?;
         let workers = timely::execute::execute_from(channels, guard, Default::default(), move |worker| {
+            let stop = stopwatch.as_ref().map(|stopwatch| stopwatch.start(worker));
             let keeper = Keeper::new(worker, resumes.lock().expect("no worker has panicked").pop().flatten());
             let first_sink = (worker.index() == 0).then(|| sink.clone());
             let (mut inputs, lull) = (Inputs::default(), keeper.lull());
@@ -197,7 +201,7 @@ impl Job {
                     documents = documents.exchange(move |_| turns.next().unwrap_or(0));
                 }
                 let reports = build(documents, Engine { job: &self, keeper: &keeper, ticks });
-                let written = reports.per_period("Sink", move |period, reports| {
+                let written = reports.per_period("output", move |period, reports| {
                     if let Some(sink) = &first_sink {
                         sink.lock().expect("only this worker locks it").receive(period, reports);
                     }
@@ -211,6 +215,7 @@ impl Job {
             let saving = collector.map(|collector| Saving { collector, halted, sink: &*sink });
             pump(worker, inputs, saving, &*feed, &taken);
             worker.step_or_park_while(None, || !probe.done());
+            stop.into_iter().for_each(|stop| stop(worker));
         });
         workers.map_err(Failure)?.join().into_iter().collect::<Result<(), _>>().map_err(Failure)
     }

@@ -62,7 +62,7 @@ impl Study {
                 let (weighed, census, sink) = (documents.to_stream(scope), censuses.to_stream(scope), sink.clone());
                 let (sample, lull) = (study.sample.clone(), keeper.lull());
                 let reports = graph::detection(weighed, census, empty(scope), &settings, sample, wanted, &keeper);
-                reports.per_period("Sink", move |period, reports| {
+                reports.per_period("output", move |period, reports| {
                     sink.borrow_mut().as_mut().expect("it is taken after the run").receive(period, reports);
                     lull.begin();
                     Vec::<()>::new()

@@ -23,6 +23,8 @@ use crate::cluster::ClusterOptions;
 use crate::input::Input;
 use crate::options::MethodOptions;
 use crate::output::assignments::Assignments;
+use crate::output::listing::{Listing, Publisher};
+use crate::output::timings::Timings;
 use crate::output::{progress, say, summary};
 use crate::pass;
 use crate::report::Run;
@@ -45,6 +47,10 @@ pub struct Detect {
     #[arg(long, value_name = "FILE")]
     assignments: Option<PathBuf>,
 
+    /// Show on standard error where the time went, stage by stage
+    #[arg(long, hide_short_help = true)]
+    timings: bool,
+
     #[command(flatten)]
     method: MethodOptions,
 
@@ -54,7 +60,7 @@ pub struct Detect {
 
 impl Detect {
     pub fn run(self) -> Result<()> {
-        let began = Instant::now();
+        let (began, mut timings) = (Instant::now(), Timings::start(self.timings));
         let (mut settings, workers) = (super::settings(&self.method, &self.input)?, self.method.workers.start());
         for (path, what) in [(&self.assignments, "assignments"), (&self.listing.report, "report")] {
             if let Some(path) = path {
@@ -70,17 +76,22 @@ impl Detect {
         let assignments =
             self.assignments.as_deref().filter(|_| cluster.process == 0).map(Assignments::create).transpose()?;
         let mut archive = Archive::read_share(&self.input, &cluster, workers, &progress::bytes("reading"))?;
+        timings.end("parsing");
         let (read, documents, bad) = (archive.tally.summary(), archive.tally.documents, archive.tally.bad);
         let prior = pass::warm(&mut archive, self.causal, self.method.period, &mut settings);
+        timings.end("sample");
         let (feed, bar) = (archive.into_feed(settings.clock), progress::documents("detecting", documents));
-        let ties = Ties { peers: cluster.take_sockets(), ..Ties::default() };
+        let ties = Ties { peers: cluster.take_sockets(), stopwatch: timings.stopwatch.clone(), ..Ties::default() };
         let (writes, found) = (cluster.process == 0, Found::new(assignments, bar));
         let found = found.fill(feed, &settings, prior, cluster.workers, ties)?;
         cluster.leave();
-        if !writes {
-            return Ok(());
+        timings.end("graph");
+        if writes {
+            found.publish(publisher, &read, bad, &settings, began)?;
+            timings.end("writing");
         }
-        found.publish(publisher, &read, bad, &settings, began)
+        timings.report();
+        Ok(())
     }
 
     /// What the processes of one run must agree on.

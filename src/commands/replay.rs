@@ -18,6 +18,7 @@ use crate::live::schedule::{self, Schedule};
 use crate::live::start;
 use crate::options::MethodOptions;
 use crate::output::json::write_line;
+use crate::output::timings::Timings;
 use crate::output::whole_file::WholeFile;
 use crate::output::{progress, say, summary};
 
@@ -51,6 +52,10 @@ pub struct Replay {
     #[arg(long, value_name = "FILE")]
     histogram_log: Option<PathBuf>,
 
+    /// Show on standard error where the time went, stage by stage
+    #[arg(long, hide_short_help = true)]
+    timings: bool,
+
     #[command(flatten)]
     input: Input,
 
@@ -66,11 +71,13 @@ impl Replay {
     pub fn run(self) -> Result<()> {
         let (began, settings, workers) =
             (Instant::now(), Arc::new(super::settings(&self.method, &self.input)?), self.method.workers.start());
+        let mut timings = Timings::start(self.timings);
         if let Some(path) = &self.histogram_log {
             ensure!(!self.input.includes(path)?, "{} is an input; write the log elsewhere", path.display());
         }
         let log = self.histogram_log.as_deref().map(WholeFile::prepare).transpose()?;
         let archive = Archive::read_within(ARCHIVE_BYTES, &self.input, workers, &progress::bytes("reading"))?;
+        timings.end("parsing");
         let (read, queue) = (archive.tally.summary(), Arc::new(Queue::default()));
 
         let out: Box<dyn Write + Send> =
@@ -82,7 +89,8 @@ impl Replay {
             measuring.lock().expect("a panic ends the process").take(changes, counters);
             _ = written.send(counters.frontier);
         }));
-        let graph = start(&settings, workers, queue.clone(), changes, Ties::default());
+        let ties = Ties { stopwatch: timings.stopwatch.clone(), ..Ties::default() };
+        let graph = start(&settings, workers, queue.clone(), changes, ties);
 
         let schedule = self.rate.map(Schedule::Rate).or(self.speed.map(Schedule::Speed)).unwrap_or(Schedule::Unpaced);
         let playing = Instant::now();
@@ -95,6 +103,7 @@ impl Replay {
         let figures = measures.figures(playing.elapsed());
         queue.end();
         let counters = graph().counters;
+        timings.end("graph");
 
         log.map(|log| log.write(|out| measures.write_log(out))).transpose()?;
         match self.format {
@@ -102,6 +111,7 @@ impl Replay {
             Format::Json => write_line(&mut io::stdout(), &figures)?,
         }
         say(summary::run(&read, &counters.census, counters.events as usize, &settings, began));
+        timings.report();
         Ok(())
     }
 }

@@ -155,7 +155,7 @@ fn ties(snapshot: Snapshot, cluster: &mut Cluster) -> Ties {
         ))
     }
     let resume = Some(Resume { snapshot: Arc::new(snapshot), refuse });
-    Ties { resume, peers: cluster.take_sockets(), deals: cluster.size() > 1 }
+    Ties { resume, peers: cluster.take_sockets(), deals: cluster.size() > 1, ..Ties::default() }
 }
 
 fn report(intake: Intake) {

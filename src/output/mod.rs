@@ -9,6 +9,7 @@ pub mod safe;
 pub mod sheet;
 pub mod summary;
 mod table;
+pub mod timings;
 pub mod whole_file;
 
 use std::fmt::Display;

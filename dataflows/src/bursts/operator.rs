@@ -28,7 +28,7 @@ pub trait Sight<'scope> {
 impl<'scope> Sight<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
     fn sightings(self, settings: &Settings) -> StreamVec<'scope, Period, Sighting> {
         let (counts, every_subset) = (settings.counts_combinations(), settings.thresholds.is_some());
-        self.per_period("Combinations", move |_, documents| {
+        self.per_period("bursts", move |_, documents| {
             let mut sightings = Vec::new();
             for document in documents.iter().filter(|document| counts && document.original.is_none()) {
                 sight(document, every_subset, &mut sightings);
@@ -61,7 +61,7 @@ impl<'scope> FindBursts<'scope> for StreamVec<'scope, Period, Sighting> {
         let (examiner, shards) = (keeper.replicated("timeline", Examiner::default), keeper.sharded("combinations"));
         let settings = settings.clone();
         let sharded = self.to_shards(|sighting| sighting.combination);
-        sharded.per_period_with(census, "Bursts", move |period, mut sightings, census| {
+        sharded.per_period_with(census, "bursts", move |period, mut sightings, census| {
             let total = census.into_iter().sum::<Census>().originals;
             if total == 0 {
                 return Vec::new();

@@ -55,7 +55,7 @@ impl<'scope> KeywordGraph<'scope> for StreamVec<'scope, Period, Vec<Key>> {
         let frequent = self
             .flat_map(pairs)
             .to_shards(key)
-            .per_period_with(clock, "KeywordWindow", move |period, pairs, documents| {
+            .per_period_with(clock, "keygraph", move |period, pairs, documents| {
                 let changes = window.borrow_mut().close(period, pairs, documents.iter().sum());
                 changes.into_iter().map(|(counted, difference)| (counted, period, difference)).collect()
             })
@@ -81,7 +81,7 @@ impl<'scope> KeywordGraph<'scope> for StreamVec<'scope, Period, Vec<Key>> {
     ) -> StreamVec<'scope, Period, Community> {
         let (mut adjacency, settings) = (Adjacency::default(), settings.clone());
         at_own_periods(self.keyword_graph(&settings, clock, keeper)).exchange(|_| 0).per_period(
-            "Communities",
+            "keygraph",
             move |period, changes| {
                 let links = adjacency.update(changes);
                 if period == RESTORED { Vec::new() } else { communities(links, &settings) }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use timely::dataflow::StreamVec;
-use timely::dataflow::operators::Exchange;
+use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::vec::{Broadcast, Map};
+use timely::dataflow::operators::{Exchange, Operator};
 
 use super::copies::{Copies, Fingerprint, Verdict, fingerprints};
 use super::spam::{Rejection, Screen};
@@ -62,10 +63,17 @@ pub trait Sift<'scope> {
 impl<'scope> Sift<'scope> for StreamVec<'scope, Period, Document> {
     fn sift(self, mut screen: Screen, clock: Clock, keeper: &Keeper) -> StreamVec<'scope, Period, Arc<Sifted>> {
         let mut seat = Seat { worker: self.scope().index() as u32, number: 0 };
-        let readings = self.map(move |document| {
-            seat.number += 1;
-            (seat, screen.read(document).map(Arc::new))
+        let readings = self.unary(Pipeline, "reading", |_, _| {
+            move |input, output| {
+                input.for_each(|stamp, documents| {
+                    output.session(&stamp).give_iterator(documents.drain(..).map(|document| {
+                        seat.number += 1;
+                        (seat, screen.read(document).map(Arc::new))
+                    }))
+                })
+            }
         });
+        let readings: StreamVec<_, _> = readings;
         let shards = keeper.sharded("copies");
         let verdicts = readings
             .clone()
@@ -74,13 +82,13 @@ impl<'scope> Sift<'scope> for StreamVec<'scope, Period, Document> {
                 prints.into_iter().map(move |print| (seat, print))
             })
             .exchange(|(_, print)| shard_of(print.band) as u64)
-            .per_period("Copies", move |period, mut prints| {
+            .per_period("copies", move |period, mut prints| {
                 // The tables age by these times, which a late document must not turn back.
                 prints.iter_mut().for_each(|(_, print)| print.time = print.time.max(clock.start_of(period)));
                 judge(&mut shards.borrow_mut(), &prints)
             })
             .exchange(|(seat, _)| seat.worker.into());
-        readings.per_period_with(verdicts, "Sift", |period, readings, verdicts| {
+        readings.per_period_with(verdicts, "copies", |period, readings, verdicts| {
             if period == END { Vec::new() } else { vec![Arc::new(apply(readings, verdicts))] }
         })
     }
@@ -94,7 +102,7 @@ pub trait TakeCensus<'scope> {
 
 impl<'scope> TakeCensus<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
     fn census(self) -> StreamVec<'scope, Period, Census> {
-        self.map(|sifted| sifted.census).broadcast().per_period("Census", |period, parts| {
+        self.map(|sifted| sifted.census).broadcast().per_period("copies", |period, parts| {
             if period == END { Vec::new() } else { vec![parts.into_iter().sum()] }
         })
     }

@@ -65,7 +65,7 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         let interval = settings.clock.periods_in(settings.model_interval);
         // A worker passes on only what makes its own sample, which holds its part of the whole one.
         let (mut own, mut own_interval) = (Sample::default(), 0);
-        let candidates = self.per_period("SampleTopics", move |period, batches| {
+        let candidates = self.per_period("topics", move |period, batches| {
             if std::mem::replace(&mut own_interval, period / interval) != own_interval {
                 own = Sample::default();
             }
@@ -80,15 +80,14 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             training: None,
         });
         let (settings, lull) = (settings.clone(), keeper.lull());
-        let models =
-            candidates.exchange(|_| 0).per_period_with(census, "LearnTopics", move |period, sampled, census| {
-                let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
-                let mut trainer = trainer.borrow_mut();
-                let models = trainer.begin(period / interval, &settings, &lull);
-                sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
-                trainer.documents += census.into_iter().sum::<Census>().originals;
-                Vec::from_iter(models)
-            });
+        let models = candidates.exchange(|_| 0).per_period_with(census, "topics", move |period, sampled, census| {
+            let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
+            let mut trainer = trainer.borrow_mut();
+            let models = trainer.begin(period / interval, &settings, &lull);
+            sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
+            trainer.documents += census.into_iter().sum::<Census>().originals;
+            Vec::from_iter(models)
+        });
         models.broadcast()
     }
 }

@@ -70,7 +70,7 @@ impl<'scope> Weigh<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         let weigher = keeper.replicated("weights", fresh);
         batches.per_period_with(
             terms.broadcast().concat(topics.map(News::Topics)),
-            "Weigh",
+            "weights",
             move |period, batches, news| {
                 let mut weigher = weigher.borrow_mut();
                 weigher.learn(period, &news, &settings);
