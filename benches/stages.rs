@@ -64,12 +64,13 @@ fn stages(corpora: &Corpora, name: &str) -> Result<()> {
 }
 
 fn weights(corpus: &[Analysed], settings: &Settings) -> usize {
-    let (mut numbering, mut rates, mut scales, mut terms) =
-        (Numbering::default(), Rates::default(), Scales::default(), 0);
+    let (mut numbering, mut scales, mut terms) = (Numbering::default(), Scales::default(), 0);
+    let Rates { mut totals, mut shards } = Rates::warmed(&[], 0, &settings.tuning);
     for batch in corpus.chunks(BATCH) {
         let vocabulary = numbering.number(batch.iter().map(|read| (read, true)));
-        rates.add([&vocabulary.counts[..]], batch.len() as u64);
-        let (standing, mut numbers) = (rates.of(&vocabulary.counts, &settings.tuning), &vocabulary.numbers[..]);
+        totals.add(&mut shards, vocabulary.counts.iter(), batch.len() as u64);
+        let (standing, mut numbers) =
+            (totals.rates(&shards, &vocabulary.counts, &settings.tuning), &vocabulary.numbers[..]);
         for Analysed { analysis, .. } in batch {
             let words =
                 Numbered { counts: &vocabulary.counts, rates: &standing, numbers: &numbers[..analysis.words.len()] };

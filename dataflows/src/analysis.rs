@@ -3,6 +3,7 @@
 use bitflags::bitflags;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::document::Document;
 use crate::key::Key;
@@ -30,7 +31,7 @@ pub struct Analysis {
     /// Distinct entities, the most salient first.
     pub entities: Vec<Entity>,
     /// The byte offset at which each sentence of the text (not the title) begins.
-    pub sentences: Vec<u32>,
+    pub sentences: SmallVec<[u32; 4]>,
     /// All words and numbers, stop words included.
     pub tokens: u32,
     /// URLs.

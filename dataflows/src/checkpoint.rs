@@ -17,7 +17,7 @@ use timely::dataflow::operators::{Exchange, Inspect, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 use timely::worker::Worker;
 
-use crate::lull::Lull;
+use crate::lull::{Chore, Lull};
 use crate::periodic::SHARDS;
 use crate::shared;
 
@@ -55,6 +55,7 @@ type Saver = Box<dyn Fn() -> Vec<Part>>;
 pub struct Keeper {
     worker: usize,
     workers: usize,
+    neighbours: usize,
     resume: Option<Resume>,
     savers: RefCell<Vec<Saver>>,
     halted: Rc<Cell<bool>>,
@@ -62,17 +63,23 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    /// For the graph that `worker` is about to build.
-    pub fn new(worker: &Worker, resume: Option<Resume>) -> Self {
+    /// For the graph that `worker` is about to build, as one of `neighbours` workers in its process.
+    pub fn new(worker: &Worker, neighbours: usize, resume: Option<Resume>) -> Self {
         let resume = resume.filter(|resume| !resume.snapshot.0.is_empty());
         Self {
             worker: worker.index(),
             workers: worker.peers(),
+            neighbours,
             resume,
             savers: Default::default(),
             halted: Rc::default(),
             lull: Lull::default(),
         }
+    }
+
+    /// The workers of each process. Those of the first have the lowest numbers, and share the event stage's memory.
+    pub fn neighbours(&self) -> usize {
+        self.neighbours
     }
 
     /// Whether `shard` is on this worker, when records are exchanged by their shard.
@@ -85,8 +92,12 @@ impl Keeper {
         self.halted.clone()
     }
 
-    /// Where this worker's stages put off work.
-    pub fn lull(&self) -> Lull {
+    /// A place for a stage to put off work.
+    pub fn chore(&self) -> Chore {
+        self.lull.chore()
+    }
+
+    pub(crate) fn lull(&self) -> Lull {
         self.lull.clone()
     }
 
@@ -115,8 +126,18 @@ impl Keeper {
     where
         T: Default + Serialize + DeserializeOwned + 'static,
     {
+        self.sharded_from(name, std::iter::repeat_with(T::default))
+    }
+
+    /// The same, where a run that does not resume starts from the `fresh` shards.
+    pub fn sharded_from<T>(&self, name: &'static str, fresh: impl IntoIterator<Item = T>) -> State<Vec<T>>
+    where
+        T: Default + Serialize + DeserializeOwned + 'static,
+    {
         let named = move |shard: usize| format!("{name}/{shard}");
-        let shards = (0..SHARDS).map(|shard| self.owns(shard).then(|| self.restore(&named(shard))).flatten());
+        let shards = (0..SHARDS)
+            .zip(fresh)
+            .map(|(shard, fresh)| self.owns(shard).then(|| self.restore(&named(shard)).unwrap_or(fresh)));
         let state: State<Vec<T>> = Rc::new(RefCell::new(shards.map(Option::unwrap_or_default).collect()));
         let (shards, own) = (state.clone(), (self.worker..SHARDS).step_by(self.workers));
         let save = move || own.clone().map(|shard| (named(shard), encode(&shards.borrow()[shard]))).collect();
@@ -152,10 +173,11 @@ impl Keeper {
 
     /// Once the graph is built: lets the old snapshot go, and builds the dataflow that collects new ones.
     pub(crate) fn into_collector(self, worker: &mut Worker) -> Option<Collector> {
-        let (savers, parts) = (self.savers.into_inner(), State::<Snapshot>::default());
+        let (savers, lull, parts) = (self.savers.into_inner(), self.lull, State::<Snapshot>::default());
         let (mut requests, probe, collected) = (InputHandleVec::new(), ProbeHandle::new(), parts.clone());
         worker.dataflow(|scope| {
             let saved = requests.to_stream(scope).broadcast().flat_map(move |()| {
+                lull.finish(|_| true);
                 savers.iter().flat_map(|save| save()).map(|part| RefCell::new(Some(part))).collect::<Vec<_>>()
             });
             // The cell lets a part, which may be hundreds of megabytes, move rather than be copied.

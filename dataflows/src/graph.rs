@@ -9,7 +9,8 @@ use timely::dataflow::operators::vec::Map;
 use crate::bursts::operator::{FindBursts, Sight};
 use crate::bursts::surges::SampleCounts;
 use crate::checkpoint::Keeper;
-use crate::chronicle::{Chronicle, Report, Wanted};
+use crate::chronicle::operator::{Chronicle, Describe};
+use crate::chronicle::{Report, Wanted};
 use crate::document::Document;
 use crate::keygraph::KeywordGraph;
 use crate::periodic::Period;
@@ -36,7 +37,7 @@ pub fn events<'scope>(
     let sifted = documents.sift(Screen::new(&settings.reading, &settings.ignored_sources), settings.clock, keeper);
     let census = sifted.clone().census();
     let topics = sifted.clone().learn_topics(census.clone(), prior.topics, settings, keeper);
-    let weighed = sifted.weigh(topics, prior.rates, settings, keeper);
+    let weighed = sifted.weigh(census.clone(), topics, prior.rates, settings, keeper);
     detection(weighed, census, ticks, settings, prior.combinations, wanted, keeper)
 }
 
@@ -57,5 +58,5 @@ pub(crate) fn detection<'scope>(
     let communities = keywords.keyword_communities(&settings.graph(), volume, keeper);
 
     let closed = census.concat(ticks.map(|()| Census::default()));
-    weighed.chronicle(bursts, communities, closed, settings, wanted, keeper)
+    weighed.chronicle(bursts, communities, closed, settings, wanted, keeper).describe(settings, keeper)
 }

@@ -28,12 +28,19 @@ pub fn combine(first: Key, second: Key) -> Key {
     mixed ^ (mixed >> 31)
 }
 
-/// Bounds a table by dropping the half of its entries that `worth` puts lowest, ties by key.
-pub fn forget_lesser_half<V>(table: &mut KeyMap<V>, mut worth: impl FnMut(&mut V) -> u64) {
-    let mut ranks: Vec<(u64, Key)> = table.iter_mut().map(|(&key, value)| (worth(value), key)).collect();
-    let half = ranks.len() / 2;
-    ranks.select_nth_unstable(half);
-    ranks[..half].iter().for_each(|(_, key)| _ = table.remove(key));
+/// Readies a table for the next period, and says whether that cost it entries. Past `most`, the half that `worth`
+/// puts lowest is forgotten, ties by key. Then it gets room to grow, which is far slower than any lookup.
+pub fn keep_within<V>(table: &mut KeyMap<V>, most: usize, worth: impl Fn(&V) -> u64) -> bool {
+    let is_full = table.len() > most;
+    if is_full {
+        // Emptied and refilled, since each removal would leave a mark that slows lookups and counts as an entry.
+        let entries: Vec<_> = table.drain().collect();
+        let mut ranks: Vec<_> = entries.iter().map(|(key, value)| (worth(value), *key)).collect();
+        let least = *ranks.select_nth_unstable(entries.len() / 2).1;
+        table.extend(entries.into_iter().filter(|(key, value)| (worth(value), *key) >= least));
+    }
+    table.reserve(table.len().min(most / 8));
+    is_full
 }
 
 /// Passes a key through as its own hash.

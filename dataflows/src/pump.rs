@@ -12,6 +12,7 @@ use timely::worker::Worker;
 use crate::backlog::Backlog;
 use crate::checkpoint::Collector;
 use crate::document::Document;
+use crate::lull::Lull;
 use crate::periodic::Period;
 use crate::run::{Cue, Feed, Sink};
 
@@ -62,7 +63,14 @@ impl Saving<'_> {
 }
 
 /// Moves documents from `feed` to the graph until the feed ends. All workers add to `taken`.
-pub fn pump(worker: &mut Worker, mut inputs: Inputs, mut saving: Option<Saving>, feed: &dyn Feed, taken: &AtomicU64) {
+pub fn pump(
+    worker: &mut Worker,
+    mut inputs: Inputs,
+    mut saving: Option<Saving>,
+    feed: &dyn Feed,
+    taken: &AtomicU64,
+    lull: &Lull,
+) {
     feed.wake(std::thread::current());
     let mut backlog = Backlog::new(worker.index() == 0 && worker.peers() > 1);
     loop {
@@ -75,7 +83,9 @@ pub fn pump(worker: &mut Worker, mut inputs: Inputs, mut saving: Option<Saving>,
         }
         let Some(floor) = floor else { return inputs.send_through(Period::MAX) };
         inputs.advance_to(floor);
-        backlog.update(floor, taken.load(Ordering::Relaxed), |period| !inputs.probe.less_equal(&period));
+        let through = |period| !inputs.probe.less_equal(&period);
+        lull.finish(through);
+        backlog.update(floor, taken.load(Ordering::Relaxed), through);
         let batch = if backlog.has_room() { feed.take() } else { Vec::new() };
         taken.fetch_add(batch.len() as u64, Ordering::Relaxed);
         if batch.is_empty() && feed.floor() == Some(floor) {

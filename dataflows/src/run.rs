@@ -191,7 +191,8 @@ impl Job {
         let (channels, guard) = channels(self.workers, peers).map_err(Failure)?;
         let workers = timely::execute::execute_from(channels, guard, Default::default(), move |worker| {
             let stop = stopwatch.as_ref().map(|stopwatch| stopwatch.start(worker));
-            let keeper = Keeper::new(worker, resumes.lock().expect("no worker has panicked").pop().flatten());
+            let keeper =
+                Keeper::new(worker, self.workers, resumes.lock().expect("no worker has panicked").pop().flatten());
             let first_sink = (worker.index() == 0).then(|| sink.clone());
             let (mut inputs, lull) = (Inputs::default(), keeper.lull());
             worker.dataflow(|scope| {
@@ -205,7 +206,6 @@ impl Job {
                     if let Some(sink) = &first_sink {
                         sink.lock().expect("only this worker locks it").receive(period, reports);
                     }
-                    lull.begin();
                     Vec::<()>::new()
                 });
                 written.probe_with(&inputs.probe);
@@ -213,7 +213,7 @@ impl Job {
             let (halted, probe) = (keeper.halted(), inputs.probe.clone());
             let collector = keeper.into_collector(worker);
             let saving = collector.map(|collector| Saving { collector, halted, sink: &*sink });
-            pump(worker, inputs, saving, &*feed, &taken);
+            pump(worker, inputs, saving, &*feed, &taken, &lull);
             worker.step_or_park_while(None, || !probe.done());
             stop.into_iter().for_each(|stop| stop(worker));
         });

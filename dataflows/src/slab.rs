@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize)]
 pub struct Slab<T> {
     slots: Vec<Option<T>>,
+    /// Whether each slot is in use, which is asked far more often than for the value.
+    used: Vec<bool>,
     free: Vec<usize>,
 }
 
@@ -23,7 +25,7 @@ impl<T> Default for Slab<T> {
 impl<T> Slab<T> {
     /// An empty slab.
     pub fn new() -> Self {
-        Self { slots: Vec::new(), free: Vec::new() }
+        Self { slots: Vec::new(), used: Vec::new(), free: Vec::new() }
     }
 
     /// The number of values.
@@ -40,21 +42,23 @@ impl<T> Slab<T> {
     pub fn insert(&mut self, value: T) -> usize {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
+            self.used.push(false);
             self.slots.len() - 1
         });
-        self.slots[slot] = Some(value);
+        (self.slots[slot], self.used[slot]) = (Some(value), true);
         slot
     }
 
     /// Frees a slot, which must be in use.
     pub fn remove(&mut self, slot: usize) -> T {
         self.free.push(slot);
+        self.used[slot] = false;
         self.slots[slot].take().expect("the slot is in use")
     }
 
     /// Whether `slot` is in use.
     pub fn contains(&self, slot: usize) -> bool {
-        self.get(slot).is_some()
+        self.used.get(slot) == Some(&true)
     }
 
     /// The value in `slot`.
@@ -77,6 +81,7 @@ impl<T> Slab<T> {
         for (slot, value) in self.slots.iter_mut().enumerate() {
             if value.take_if(|value| !keep(slot, value)).is_some() {
                 self.free.push(slot);
+                self.used[slot] = false;
             }
         }
     }

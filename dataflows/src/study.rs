@@ -56,15 +56,14 @@ impl Study {
     pub fn trial<S: Sink + Sync>(self: &Arc<Self>, settings: Settings, wanted: Wanted, sink: S) -> S {
         let (study, settings) = (self.clone(), Arc::new(settings));
         timely::execute_directly(move |worker| {
-            let (keeper, sink) = (Keeper::new(worker, None), Rc::new(RefCell::new(Some(sink))));
+            let (keeper, sink) = (Keeper::new(worker, 1, None), Rc::new(RefCell::new(Some(sink))));
             let (mut documents, mut censuses) = (InputHandleVec::new(), InputHandleVec::new());
             worker.dataflow(|scope| {
                 let (weighed, census, sink) = (documents.to_stream(scope), censuses.to_stream(scope), sink.clone());
-                let (sample, lull) = (study.sample.clone(), keeper.lull());
+                let sample = study.sample.clone();
                 let reports = graph::detection(weighed, census, empty(scope), &settings, sample, wanted, &keeper);
                 reports.per_period("output", move |period, reports| {
                     sink.borrow_mut().as_mut().expect("it is taken after the run").receive(period, reports);
-                    lull.begin();
                     Vec::<()>::new()
                 });
             });

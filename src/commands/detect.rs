@@ -23,7 +23,6 @@ use crate::cluster::ClusterOptions;
 use crate::input::Input;
 use crate::options::MethodOptions;
 use crate::output::assignments::Assignments;
-use crate::output::listing::{Listing, Publisher};
 use crate::output::timings::Timings;
 use crate::output::{progress, say, summary};
 use crate::pass;

@@ -17,7 +17,8 @@ use crate::sift::Census;
 use crate::weights::Weighed;
 use crate::wire::ToShards;
 
-const PRUNING_TURNS: u64 = 8;
+/// The combinations whose histories are loaded together.
+const PREPARED: usize = 32;
 
 /// The first half of the burst stage.
 pub trait Sight<'scope> {
@@ -59,13 +60,15 @@ impl<'scope> FindBursts<'scope> for StreamVec<'scope, Period, Sighting> {
         keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Burst> {
         let (examiner, shards) = (keeper.replicated("timeline", Examiner::default), keeper.sharded("combinations"));
-        let settings = settings.clone();
+        let (settings, pruning) = (settings.clone(), keeper.chore());
         let sharded = self.to_shards(|sighting| sighting.combination);
         sharded.per_period_with(census, "bursts", move |period, mut sightings, census| {
             let total = census.into_iter().sum::<Census>().originals;
             if total == 0 {
                 return Vec::new();
             }
+            let state = (examiner.clone(), shards.clone());
+            pruning.put_off(period, move || state.0.borrow().prune(&mut state.1.borrow_mut()));
             let (mut examiner, mut shards) = (examiner.borrow_mut(), shards.borrow_mut());
             examiner.pace.advance(settings.clock, period, total);
             examiner.periods += 1;
@@ -124,14 +127,22 @@ impl Examiner {
     ) -> Vec<Burst> {
         self.timeline.advance(self.pace);
         let mut bursts = Vec::new();
-        for sightings in by_combination(sightings) {
-            let surges = &mut shards[shard_of(sightings[0].combination)].surges;
-            bursts.extend(surges.count(sightings, &self.timeline, sample, &settings.tuning));
-        }
-        // Shards fill at one pace, and take turns so that no period pays for pruning them all.
-        for (shard, turn) in shards.iter_mut().zip(self.periods..) {
-            shard.surges.prune(&self.timeline, turn % PRUNING_TURNS == 0);
+        for group in Vec::from_iter(by_combination(sightings)).chunks(PREPARED) {
+            for combination in group.iter().map(|sightings| sightings[0].combination) {
+                shards[shard_of(combination)].surges.prepare(combination);
+            }
+            for sightings in group {
+                let surges = &mut shards[shard_of(sightings[0].combination)].surges;
+                bursts.extend(surges.count(sightings, &self.timeline, sample, &settings.tuning));
+            }
         }
         bursts
+    }
+
+    fn prune(&self, shards: &mut [Shard]) {
+        for Shard { surges, potential } in shards {
+            surges.prune(&self.timeline);
+            potential.prune();
+        }
     }
 }

@@ -10,9 +10,10 @@ use smallvec::SmallVec;
 
 use super::{Burst, Phase, Sighting};
 use crate::clock::Pace;
-use crate::key::{Key, KeyMap, forget_lesser_half};
+use crate::key::{Key, KeyMap, keep_within};
 use crate::periodic::SHARDS;
 use crate::statistics::rise_surprise;
+use crate::text::prefetch;
 use crate::tuning::Tuning;
 
 /// The windows, in stream days: from a sudden quake to a slow build-up. Each is whole periods.
@@ -183,21 +184,27 @@ impl Surges {
         Some(Burst { combination, phase, documents, usual, strength })
     }
 
-    /// Keeps the shard within its size, or within twice that if it is not its `turn`.
-    pub fn prune(&mut self, timeline: &Timeline, turn: bool) {
-        if self.histories.len() > MOST_COMBINATIONS / SHARDS * if turn { 1 } else { 2 } {
-            let now = timeline.now.days as f32;
-            // A rough fading is enough to rank by, and far cheaper.
-            let fade = |days: f32| 1.0 / (1.0 + (now - days) / PAST_DAYS as f32);
-            forget_lesser_half(&mut self.histories, |History { seen, past, .. }| {
-                let lately =
-                    if seen.spilled() { seen.len() as f32 } else { seen.iter().map(|seen| fade(seen.days)).sum() };
-                (past.count * fade(past.as_of) + lately).to_bits().into()
-            });
+    /// Keeps the shard within its size.
+    pub fn prune(&mut self, timeline: &Timeline) {
+        let now = timeline.now.days as f32;
+        // A rough fading is enough to rank by, and far cheaper.
+        let fade = |days: f32| 1.0 / (1.0 + (now - days) / PAST_DAYS as f32);
+        let worth = |History { seen, past, .. }: &History| {
+            let lately = if let [only] = seen[..] { fade(only.days) } else { seen.len() as f32 };
+            (past.count * fade(past.as_of) + lately).to_bits().into()
+        };
+        if keep_within(&mut self.histories, MOST_COMBINATIONS / SHARDS, worth) {
             for history in self.histories.values_mut().filter(|history| history.seen.spilled()) {
                 history.retire(timeline.horizon());
                 history.seen.shrink_to_fit();
             }
+        }
+    }
+
+    /// Loads the history of `combination`. A row of these calls overlaps its cache misses, which counting would not.
+    pub fn prepare(&self, combination: Key) {
+        if let Some(history) = self.histories.get(&combination) {
+            history.seen.first().into_iter().chain(history.seen.last()).for_each(prefetch);
         }
     }
 }

@@ -15,7 +15,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Burst, Phase, Sighting};
-use crate::key::{Key, KeyMap, forget_lesser_half};
+use crate::key::{Key, KeyMap, keep_within};
 use crate::periodic::SHARDS;
 
 /// Past this many usual rates in all, the rarer half of a shard's is forgotten.
@@ -96,8 +96,10 @@ impl PotentialEvents {
             }
             !pruned
         });
-        if self.rate_sums.len() > MOST_USUAL_RATES / SHARDS {
-            forget_lesser_half(&mut self.rate_sums, |sum| sum.to_bits());
-        }
+    }
+
+    /// Keeps the shard within its size.
+    pub fn prune(&mut self) {
+        keep_within(&mut self.rate_sums, MOST_USUAL_RATES / SHARDS, |sum| sum.to_bits());
     }
 }

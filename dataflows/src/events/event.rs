@@ -127,6 +127,14 @@ impl Event {
         self.latest = self.latest.max(other.latest);
     }
 
+    /// A copy of all that its record is made from.
+    pub fn outline(&self) -> Self {
+        let Self { centroid, evidence, profile, literal, .. } = self;
+        let (centroid, evidence, profile, literal) =
+            (centroid.clone(), evidence.clone(), profile.clone(), literal.clone());
+        Self { centroid, evidence, profile, literal, members: SmallVec::new(), sources: SmallVec::new(), ..*self }
+    }
+
     /// Its documents, of which the earliest may have left the window.
     pub fn members(&self) -> &[Position] {
         &self.members
@@ -139,7 +147,8 @@ impl Event {
 
     /// Whether `document` is on another theme than the event's first and latest evidence.
     pub(super) fn differs_in_theme(&self, document: &Weighed) -> bool {
-        [self.evidence.first(), self.evidence.last()].into_iter().flatten().all(|own| own.differs_in_theme(document))
+        let ends = || [self.evidence.first(), self.evidence.last()].into_iter().flatten();
+        document.theme().is_some() && ends().all(|own| own.differs_in_theme(document))
     }
 
     /// The time of its last document.

@@ -7,6 +7,7 @@ use super::centroid::similarity;
 use super::index::most_similar;
 use super::window::{Position, Window};
 use super::{Slot, Tracker};
+use crate::text::{prefetch, prefetch_all};
 
 impl Tracker {
     /// Puts a copy with its original. Returns whether that was possible.
@@ -15,8 +16,8 @@ impl Tracker {
         else {
             return false;
         };
-        match self.window[original].event {
-            _ if self.window[position].event.is_some() => {}
+        match self.window.event(original) {
+            _ if self.window.event(position).is_some() => {}
             Some(slot) => self.join(position, slot, None),
             None if seed => self.seed(original, position),
             None => return false,
@@ -49,17 +50,24 @@ impl Tracker {
         let events = self.by_terms.candidates(&document.gist, self.tuning.join, &mut self.scratch, |slot| {
             self.events.contains(slot as usize)
         });
-        let events = events.filter(|&slot| !self.events[slot as usize].differs_in_theme(document));
-        if let Some(slot) = most_similar(events.map(|slot| (slot, self.fit(slot, 1.0, today))), self.tuning.join) {
+        events.as_slice().iter().for_each(|&slot| prefetch_all(&self.events[slot as usize].centroid.sum.0));
+        // Few candidates are close enough, so only those are loaded any further.
+        let close = events.map(|slot| (slot, self.fit(slot, 1.0, today))).filter(|&(_, fit)| fit >= self.tuning.join);
+        let open = close.filter(|&(slot, _)| !self.events[slot as usize].differs_in_theme(document));
+        if let Some(slot) = most_similar(open, self.tuning.join) {
             return self.join(position, slot, None);
         }
         let window = &self.window;
-        let partners =
-            self.loose.candidates(&document.gist, self.tuning.seed, &mut self.scratch, |id| is_loose(window, id));
-        let partners = partners.map(|id| window.position_of(id)).filter(|&at| {
+        let ids = self.loose.candidates(&document.gist, self.tuning.seed, &mut self.scratch, |id| window.is_loose(id));
+        let partners = || ids.as_slice().iter().map(|&id| window.position_of(id));
+        partners().for_each(|at| prefetch(&window[at].document.gist));
+        partners().for_each(|at| prefetch_all(&window[at].document.gist.0));
+        let close =
+            partners().map(|at| (at, self.fit_loose(at, 1.0, today))).filter(|&(_, fit)| fit >= self.tuning.seed);
+        let independent = close.filter(|&(at, _)| {
             window[at].document.source != document.source && !window[at].document.differs_in_theme(document)
         });
-        match most_similar(partners.map(|at| (at, self.fit_loose(at, 1.0, today))), self.tuning.seed) {
+        match most_similar(independent, self.tuning.seed) {
             Some(partner) => self.seed(partner, position),
             None => self.loose.post(Window::id_of(position), &document.gist, 1.0),
         }
@@ -86,9 +94,9 @@ impl Tracker {
             let (event, window) = (&self.events[slot as usize], &self.window);
             self.probe.hold(&event.centroid.sum);
             let (scale, day) = (event.centroid.scale(self.tuning.event_strictness), event.centre());
-            let loose = self.loose.candidates(&event.centroid.sum, self.tuning.join * scale, &mut self.scratch, |id| {
-                is_loose(window, id)
-            });
+            let loose = self
+                .loose
+                .candidates(&event.centroid.sum, self.tuning.join * scale, &mut self.scratch, |id| window.is_loose(id));
             let loose =
                 loose.map(|id| window.position_of(id)).filter(|&at| !event.differs_in_theme(&window[at].document));
             let fitting: Vec<_> = loose.filter(|&at| self.fit_loose(at, scale, day) >= self.tuning.join).collect();
@@ -98,8 +106,4 @@ impl Tracker {
             fitting.into_iter().for_each(|position| self.join(position, slot, None));
         }
     }
-}
-
-fn is_loose(window: &Window, id: u32) -> bool {
-    window.get(window.position_of(id)).is_some_and(|member| member.event.is_none())
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::centroid::Centroid;
 use super::index::most_similar;
-use super::window::{Member, Position};
+use super::window::Position;
 use super::{Slot, Tracker};
 use crate::analysis::Word;
 use crate::bursts::Burst;
@@ -87,12 +87,10 @@ impl Tracker {
     /// Gathers the long documents that have just `arrived` by each rising word of a name. This finds the
     /// names that are often missed or seldom salient, which in a brief document are in its gist anyway.
     pub fn gather_rising(&mut self, arrived: Range<Position>) {
-        let members = arrived.clone().map(|position| &self.window[position]);
-        let loose = members.filter(|member| {
-            member.event.is_none() && !member.document.keywords.is_empty() && member.document.is_long()
-        });
+        let loose = arrived.clone().filter(|&position| self.window.event(position).is_none());
+        let loose = loose.map(|position| &self.window[position].document);
         let mut words = Vec::new();
-        for Member { document, .. } in loose {
+        for document in loose.filter(|document| !document.keywords.is_empty() && document.is_long()) {
             let analysis = &document.read.analysis;
             let named =
                 analysis.words.iter().filter(|word| word.entity != Word::NO_ENTITY).map(|word| term_of(word, analysis));
@@ -122,7 +120,7 @@ impl Tracker {
 
     /// The events that hold any of these documents, each with how many, the most first.
     pub(super) fn hosts_of(&self, positions: impl Iterator<Item = Position>) -> Vec<(Slot, usize)> {
-        let mut slots: Vec<_> = positions.filter_map(|position| self.window[position].event).collect();
+        let mut slots: Vec<_> = positions.filter_map(|position| self.window.event(position)).collect();
         slots.sort_unstable();
         let mut hosts: Vec<_> = slots.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect();
         hosts.sort_by_key(|&(slot, shared)| (std::cmp::Reverse(shared), self.events[slot as usize].id));
@@ -133,10 +131,10 @@ impl Tracker {
         let hosts = self.hosts_of(positions.iter().copied());
         let mut rest = Vec::new();
         for &position in positions {
-            let member = &self.window[position];
-            if member.event.is_some() {
+            if self.window.event(position).is_some() {
                 continue;
             }
+            let member = &self.window[position];
             let passage = member.document.passage(centres(&member.document).into_iter(), &mut self.scratch);
             self.probe.hold(&passage);
             let open = hosts

@@ -22,7 +22,7 @@ impl Tracker {
         });
         let overlapping: Vec<_> = overlapping.map(|(slot, _)| slot).collect();
         let host = overlapping.into_iter().reduce(|a, b| self.merge(a, b));
-        group.retain(|(position, _)| self.window[*position].event.is_none());
+        group.retain(|(position, _)| self.window.event(*position).is_none());
         if let Some(slot) = host.or_else(|| (group.len() >= 2).then(|| self.open(group[0].0))) {
             group.iter().for_each(|(position, _)| self.join(*position, slot, None));
         }

@@ -23,11 +23,11 @@ impl Tracker {
         }
         let (period, mut shed) = (moment.closed.period, Vec::new());
         event.members.retain(|&mut position| {
-            let Some(stray) = window.get_mut(position).filter(|member| member.moment.closed.period < period) else {
+            let Some(stray) = window.get(position).filter(|member| member.moment.closed.period < period) else {
                 return true;
             };
-            stray.event = None;
             shed.push(stray.document.identity);
+            window.event_mut(position).map(Option::take);
             false
         });
         event.evidence.retain(|document| !shed.contains(&document.identity));

@@ -97,8 +97,8 @@ impl Tracker {
 
     /// Puts a document in an event, by its gist or by a `passage` of it.
     pub(super) fn join(&mut self, position: Position, slot: Slot, passage: Option<&Vector>) {
-        let member = self.window.get_mut(position).expect("the document is in the window");
-        member.event.get_or_insert(slot);
+        self.window.event_mut(position).expect("the document is in the window").get_or_insert(slot);
+        let member = self.window.get_mut(position).expect("so is the rest of it");
         let event = &mut self.events[slot as usize];
         let (mass, copies) = (event.centroid.mass, std::mem::take(&mut member.copies));
         event.take(position, member, passage.unwrap_or(&member.document.gist), &mut self.scratch);
@@ -130,8 +130,8 @@ impl Tracker {
         let (kept, gone) = if senior { (a, b) } else { (b, a) };
         let gone = self.events.remove(gone as usize);
         for &position in &gone.members {
-            if let Some(member) = self.window.get_mut(position) {
-                member.event = Some(kept);
+            if let Some(event) = self.window.event_mut(position) {
+                *event = Some(kept);
             }
         }
         self.events[kept as usize].absorb(&gone, &mut self.scratch);
@@ -232,8 +232,8 @@ impl Tracker {
         std::mem::take(&mut self.merged)
     }
 
-    /// Takes the oldest document out of the window, if it is due to leave or if `all` are.
-    pub fn expire(&mut self, all: bool) -> Option<Member> {
+    /// Takes the oldest document out of the window, with its event, if it is due to leave or if `all` are.
+    pub fn expire(&mut self, all: bool) -> Option<(Member, Option<Slot>)> {
         let first = self.window.first();
         self.window.look_ahead(first);
         let age = self.now.closed.days - self.window.get(first)?.moment.closed.days;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Slot;
 use crate::clock::Pace;
 use crate::key::{Key, KeyMap};
-use crate::text::{prefetch, prefetch_all};
+use crate::text::{prefetch_all, prefetch_whole};
 use crate::weights::Weighed;
 use crate::weights::vector::Vector;
 
@@ -35,8 +35,6 @@ pub struct Member {
     pub document: Arc<Weighed>,
     /// The period in which it arrived.
     pub moment: Moment,
-    /// The event that it is in.
-    pub event: Option<Slot>,
     /// How many events have been named after it. A stray that was shed may found another.
     pub founded: u64,
     /// Its copies, while they wait for it to join an event.
@@ -47,6 +45,8 @@ pub struct Member {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Window {
     members: VecDeque<Member>,
+    /// The event of each, apart from the rest so that all of them stay in the cache.
+    events: VecDeque<Option<Slot>>,
     first: Position,
     by_identity: KeyMap<Position>,
     by_keyword: KeyMap<VecDeque<Position>>,
@@ -63,13 +63,14 @@ impl Window {
         for (keyword, _) in &document.keywords {
             self.by_keyword.entry(*keyword).or_default().push_back(position);
         }
-        self.members.push_back(Member { document, moment, event: None, founded: 0, copies: Vec::new() });
+        self.members.push_back(Member { document, moment, founded: 0, copies: Vec::new() });
+        self.events.push_back(None);
         position
     }
 
     /// Removes the oldest document.
-    pub fn pop(&mut self) -> Option<Member> {
-        let member = self.members.pop_front()?;
+    pub fn pop(&mut self) -> Option<(Member, Option<Slot>)> {
+        let (member, event) = self.members.pop_front().zip(self.events.pop_front())?;
         self.first += 1;
         self.by_identity.remove(&member.document.identity);
         for (keyword, _) in &member.document.keywords {
@@ -81,7 +82,7 @@ impl Window {
                 self.by_keyword.remove(keyword);
             }
         }
-        Some(member)
+        Some((member, event))
     }
 
     /// The position of the oldest document.
@@ -104,19 +105,27 @@ impl Window {
         self.members.get_mut(position.checked_sub(self.first)? as usize)
     }
 
+    /// The event of the document at `position`, which must be in the window.
+    pub fn event(&self, position: Position) -> Option<Slot> {
+        self.events[(position - self.first) as usize]
+    }
+
+    /// The same, to change, if the document is in the window.
+    pub fn event_mut(&mut self, position: Position) -> Option<&mut Option<Slot>> {
+        self.events.get_mut(position.checked_sub(self.first)? as usize)
+    }
+
+    /// Whether an id in an index is that of a document which is in the window and in no event.
+    pub fn is_loose(&self, id: u32) -> bool {
+        self.events.get((self.position_of(id) - self.first) as usize) == Some(&None)
+    }
+
     /// For a pass through the window: starts to load the documents after `position`, and returns the
     /// gist of the next, which the last call has loaded.
     pub fn look_ahead(&self, position: Position) -> Option<&Vector> {
         let document = |ahead| Some(&*self.get(position + ahead)?.document);
-        document(6).inspect(|far| {
-            prefetch(&far.gist);
-            prefetch(&far.identity);
-            prefetch(&far.keywords);
-        });
-        document(3).inspect(|near| {
-            prefetch_all(&near.gist.0);
-            prefetch(&near.read.analysis);
-        });
+        document(6).into_iter().for_each(prefetch_whole);
+        document(3).inspect(|near| prefetch_all(&near.gist.0));
         document(1).map(|next| &next.gist)
     }
 

@@ -30,7 +30,7 @@ fn run(stream: &Stream, settings: &GraphSettings, workers: usize, lockstep: bool
     timely::execute(timely::Config::process(workers), move |worker| {
         let (mut documents, mut clock, probe) = (InputHandleVec::new(), InputHandleVec::new(), ProbeHandle::new());
         let (changes, found) = (shared.clone(), shared.clone());
-        let keeper = Keeper::new(worker, None);
+        let keeper = Keeper::new(worker, worker.peers(), None);
         worker.dataflow::<Period, _, _>(|scope| {
             let (documents, clock) = (scope.input_from(&mut documents), scope.input_from(&mut clock));
             let graph = documents.clone().keyword_graph(&settings, clock.clone(), &keeper);

@@ -16,6 +16,8 @@ use crate::key::Key;
 /// A document that passed the filters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
+    /// That of `read`, which is then loaded only if it is wanted.
+    pub identity: Key,
     /// The document with its analysis.
     pub read: Arc<Analysed>,
     /// The identity of an earlier document that it copies.

@@ -16,11 +16,12 @@ use crate::analysis::Analysed;
 use crate::checkpoint::Keeper;
 use crate::clock::Clock;
 use crate::document::Document;
+use crate::key::Key;
 use crate::periodic::{END, PerPeriod, Period, shard_of};
 use crate::text::{prefetch, prefetch_all};
 
 /// A document after its one reading.
-pub type Reading = Result<Arc<Analysed>, Rejection>;
+type Reading = Result<(Key, Arc<Analysed>), Rejection>;
 
 /// One worker's documents of one period.
 #[derive(Clone, Debug, Default)]
@@ -68,7 +69,7 @@ impl<'scope> Sift<'scope> for StreamVec<'scope, Period, Document> {
                 input.for_each(|stamp, documents| {
                     output.session(&stamp).give_iterator(documents.drain(..).map(|document| {
                         seat.number += 1;
-                        (seat, screen.read(document).map(Arc::new))
+                        (seat, screen.read(document).map(|read| (read.identity, Arc::new(read))))
                     }))
                 })
             }
@@ -78,7 +79,7 @@ impl<'scope> Sift<'scope> for StreamVec<'scope, Period, Document> {
         let verdicts = readings
             .clone()
             .flat_map(|(seat, reading): (Seat, Reading)| {
-                let prints = reading.map(|read| fingerprints(&read)).unwrap_or_default();
+                let prints = reading.map(|(_, read)| fingerprints(&read)).unwrap_or_default();
                 prints.into_iter().map(move |print| (seat, print))
             })
             .exchange(|(_, print)| shard_of(print.band) as u64)
@@ -131,13 +132,13 @@ fn apply(readings: Vec<(Seat, Reading)>, mut verdicts: Vec<(Seat, Verdict)>) -> 
         match (reading, first.filter(|(other, _)| other.number == seat.number)) {
             (Err(rejection), _) => rejection.count_in(&mut sifted.census),
             (Ok(_), Some((_, Verdict::Repeated))) => sifted.census.repeated += 1,
-            (Ok(read), Some(&(_, Verdict::CopyOf(original)))) => {
+            (Ok((identity, read)), Some(&(_, Verdict::CopyOf(original)))) => {
                 sifted.census.copies += 1;
-                sifted.kept.push(Kept { read, original: Some(original) });
+                sifted.kept.push(Kept { identity, read, original: Some(original) });
             }
-            (Ok(read), None) => {
+            (Ok((identity, read)), None) => {
                 sifted.census.originals += 1;
-                sifted.kept.push(Kept { read, original: None });
+                sifted.kept.push(Kept { identity, read, original: None });
             }
         }
     }

@@ -19,7 +19,7 @@ mod tokens;
 pub use fold::fold;
 pub use language::{Language, UnknownLanguage};
 pub use markup::strip_markup;
-pub(crate) use prefetch::{prefetch, prefetch_all};
+pub(crate) use prefetch::{prefetch, prefetch_all, prefetch_whole};
 pub(crate) use recognise::recognise;
 pub(crate) use term::{Term, Traits};
 pub(crate) use terms::Terms;

@@ -3,17 +3,29 @@
 /// Starts to load the cache line of a value, without waiting for it.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
+    load(std::ptr::from_ref(value).cast());
+}
+
+#[inline(always)]
+fn load(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor changes memory.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(value).cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
 }
 
 /// Starts to load the first kilobyte of `values`.
 #[inline(always)]
 pub(crate) fn prefetch_all<T>(values: &[T]) {
     values.iter().step_by((64 / size_of::<T>()).max(1)).take(16).for_each(prefetch);
+}
+
+/// Starts to load every cache line of a value.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(value: &T) {
+    let first = std::ptr::from_ref(value).cast::<u8>();
+    (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]).for_each(|offset| load(first.wrapping_add(offset)));
 }

@@ -15,6 +15,7 @@ mod learned;
 mod model;
 mod models;
 pub mod operator;
+mod sample;
 mod settings;
 pub mod similarity;
 pub mod survey;

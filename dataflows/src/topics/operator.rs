@@ -2,7 +2,6 @@
 //! next interval, and its models serve the one after, so training never delays a period.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -11,10 +10,9 @@ use timely::dataflow::operators::Exchange;
 use timely::dataflow::operators::vec::Broadcast;
 
 use super::TopicModels;
-use crate::analysis::Analysed;
+use super::sample::Sample;
 use crate::checkpoint::Keeper;
-use crate::key::Key;
-use crate::lull::Lull;
+use crate::lull::Chore;
 use crate::periodic::{END, PerPeriod, Period};
 use crate::settings::Settings;
 use crate::sift::Census;
@@ -22,24 +20,6 @@ use crate::sift::operator::Sifted;
 
 /// An interval with fewer documents runs on into the next.
 const FEWEST_DOCUMENTS: u64 = 200;
-
-/// The documents with the smallest identities: the same sample in any order of arrival.
-#[derive(Default, Serialize, Deserialize)]
-struct Sample(BTreeMap<Key, Arc<Analysed>>);
-
-impl Sample {
-    /// Returns whether the document is in the sample so far.
-    fn offer(&mut self, read: &Arc<Analysed>, size: usize) -> bool {
-        if self.0.len() >= size {
-            match self.0.last_entry() {
-                Some(last) if read.identity < *last.key() => last.remove(),
-                _ => return false,
-            };
-        }
-        self.0.insert(read.identity, read.clone());
-        true
-    }
-}
 
 /// The topic stage.
 pub trait LearnTopics<'scope> {
@@ -70,7 +50,10 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
                 own = Sample::default();
             }
             let originals = batches.iter().flat_map(|batch| &batch.kept).filter(|kept| kept.original.is_none());
-            originals.filter(|kept| own.offer(&kept.read, size)).map(|kept| kept.read.clone()).collect()
+            originals
+                .filter(|kept| own.offer(kept.identity, &kept.read, size))
+                .map(|kept| (kept.identity, kept.read.clone()))
+                .collect()
         });
         let trainer = keeper.on_first("topics", || Trainer {
             interval: None,
@@ -79,12 +62,12 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             serving: first,
             training: None,
         });
-        let (settings, lull) = (settings.clone(), keeper.lull());
+        let (settings, chore) = (settings.clone(), keeper.chore());
         let models = candidates.exchange(|_| 0).per_period_with(census, "topics", move |period, sampled, census| {
             let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
             let mut trainer = trainer.borrow_mut();
-            let models = trainer.begin(period / interval, &settings, &lull);
-            sampled.iter().for_each(|read| _ = trainer.sample.offer(read, size));
+            let models = trainer.begin(period, &settings, &chore);
+            sampled.iter().for_each(|(identity, read)| _ = trainer.sample.offer(*identity, read, size));
             trainer.documents += census.into_iter().sum::<Census>().originals;
             Vec::from_iter(models)
         });
@@ -96,16 +79,16 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
 struct Training(LazyCell<Arc<TopicModels>, Box<dyn FnOnce() -> Arc<TopicModels>>>);
 
 impl Training {
-    /// It begins in the next lull, or when the models are wanted, so as not to take a core from the closing period.
-    fn start(lull: Lull, train: impl FnOnce() -> TopicModels + Send + 'static) -> Self {
+    /// It begins once `period` is through, or when the models are wanted, so as not to take a core from that period.
+    fn start(period: Period, chore: Chore, train: impl FnOnce() -> TopicModels + Send + 'static) -> Self {
         let (hold, held) = std::sync::mpsc::channel::<()>();
-        lull.drop_later(hold);
+        chore.put_off(period, move || drop(hold));
         let job = std::thread::spawn(move || {
             _ = held.recv();
             train()
         });
         Self(LazyCell::new(Box::new(move || {
-            lull.begin();
+            chore.finish();
             Arc::new(job.join().expect("training does not panic"))
         })))
     }
@@ -133,19 +116,21 @@ struct Trainer {
 }
 
 impl Trainer {
-    /// The models that take over, if `interval` is a new one and there are any.
-    fn begin(&mut self, interval: u64, settings: &Settings, lull: &Lull) -> Option<Arc<TopicModels>> {
+    /// The models that take over, if `period` is in a new interval and there are any.
+    fn begin(&mut self, period: Period, settings: &Settings, chore: &Chore) -> Option<Arc<TopicModels>> {
+        let interval = period / settings.clock.periods_in(settings.model_interval);
         match self.interval.replace(interval) {
             None => Some(self.serving.clone()),
             Some(last) if last == interval || self.documents < FEWEST_DOCUMENTS => None,
             Some(_) => {
                 let trained = self.training.take().map(|training| Arc::clone(&training.0));
                 self.serving = trained.clone().unwrap_or_else(|| self.serving.clone());
-                let sample: Vec<_> = std::mem::take(&mut self.sample).0.into_values().collect();
+                let sample = std::mem::take(&mut self.sample);
                 let (previous, documents) = (self.serving.clone(), std::mem::take(&mut self.documents));
                 let topics = settings.topics.clone()?;
-                self.training =
-                    Some(Training::start(lull.clone(), move || previous.rebuild(&sample, documents, &topics)));
+                self.training = Some(Training::start(period, chore.clone(), move || {
+                    previous.rebuild(&sample.into_documents(topics.sample_size), documents, &topics)
+                }));
                 trained
             }
         }

@@ -16,6 +16,7 @@ use self::vector::Vector;
 use crate::analysis::{Analysed, Analysis, Extent, SALIENT_ENTITIES, Word};
 use crate::document::Time;
 use crate::key::Key;
+use crate::text::prefetch_whole;
 use crate::topics::Topic;
 
 /// A document with all that events are made from.
@@ -41,6 +42,9 @@ pub struct Weighed {
     pub gist: Vector,
     /// Its nodes in the keyword graph, with their weights.
     pub keywords: Vec<(Key, f32)>,
+    /// The worker that allocated it, and so can free it without a lock.
+    #[serde(skip)]
+    pub(crate) home: u32,
 }
 
 /// A topic is one of an entity's main themes when it has this share of the entity's documents.
@@ -50,9 +54,25 @@ impl Weighed {
     /// Whether the two are on different main themes of one entity. They share its name, which when it
     /// is hot makes them look alike.
     pub fn differs_in_theme(&self, other: &Self) -> bool {
-        let (Some(mine), Some(theirs)) = (&self.topic, &other.topic) else { return false };
-        let rivals = mine.entity.is_some() && mine.entity == theirs.entity && mine.key != theirs.key;
-        rivals && mine.share.min(theirs.share) >= THEME_SHARE
+        let Some(theirs) = other.theme() else { return false };
+        self.theme().is_some_and(|mine| mine.entity == theirs.entity && mine.key != theirs.key)
+    }
+
+    /// Its topic, if that is a main theme of an entity.
+    pub fn theme(&self) -> Option<&Topic> {
+        self.topic.as_deref().filter(|topic| topic.entity.is_some() && topic.share >= THEME_SHARE)
+    }
+
+    /// Drops `documents`, each loaded ahead of its turn: they have long left the cache.
+    pub(crate) fn free(documents: Vec<Arc<Self>>) {
+        let mut documents = documents.into_iter();
+        while let Some(document) = documents.next() {
+            if let Some([near, .., far]) = documents.as_slice().get(3..8) {
+                prefetch_whole(&**far);
+                prefetch_whole(&*near.read);
+            }
+            drop(document);
+        }
     }
 
     /// Its keywords, if it has any.

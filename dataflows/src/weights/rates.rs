@@ -6,7 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::vocabulary::TermCount;
-use crate::key::{KeyMap, forget_lesser_half};
+use crate::key::{Key, KeyMap, keep_within};
+use crate::periodic::{SHARDS, shard_of};
 use crate::statistics::rise_surprise;
 use crate::tuning::Tuning;
 
@@ -19,8 +20,8 @@ const USUAL_DAYS: f64 = 30.0;
 /// A source is dominant with this share of the documents, if they are this many or nearly all.
 const DOMINANT_SHARE: f64 = 0.2;
 const DOMINANT_DOCUMENTS: f64 = 100.0;
-/// Past this many terms, the rarer half is forgotten.
-pub const MOST_TERMS: usize = 900_000;
+/// Past this many terms in all, the rarer half of a shard's is forgotten.
+pub const MOST_TERMS: usize = 800_000;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Counts {
@@ -30,7 +31,7 @@ struct Counts {
 }
 
 /// What the stream says of a term now.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct TermRate {
     /// Its weight in any document.
     pub weight: f32,
@@ -46,55 +47,69 @@ pub struct TermRate {
     pub dominant: bool,
 }
 
-/// The fading document counts of all terms.
+/// The fading document counts of one shard's terms.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Shard(KeyMap<Counts>);
+
+impl Shard {
+    /// Keeps it within its size.
+    pub fn prune(&mut self) {
+        keep_within(&mut self.0, MOST_TERMS / SHARDS, |counts| counts.lasting);
+    }
+}
+
+/// What the counts of all [`Shard`]s are measured against. It is the same on every worker.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Rates {
-    terms: KeyMap<Counts>,
+pub struct Totals {
     documents: Counts,
     recent_unit: f64,
     lasting_unit: f64,
 }
 
-impl Default for Rates {
-    fn default() -> Self {
-        Self { terms: KeyMap::default(), documents: Counts::default(), recent_unit: UNIT, lasting_unit: UNIT }
-    }
+/// The counts that a run starts from.
+#[derive(Clone)]
+pub struct Rates {
+    /// The documents so far.
+    pub totals: Totals,
+    /// All [`SHARDS`] of them.
+    pub shards: Vec<Shard>,
 }
 
 impl Rates {
     /// Starts from a sample of the archive, as if it were the past.
     pub fn warmed(sample: &[TermCount], documents: u64, tuning: &Tuning) -> Self {
-        let mut rates =
-            Self { recent_unit: 0.0, lasting_unit: UNIT * f64::from(tuning.sample_worth), ..Self::default() };
-        rates.add([sample], documents);
-        Self { recent_unit: UNIT, lasting_unit: UNIT, ..rates }
+        let (lasting_unit, mut shards) = (UNIT * f64::from(tuning.sample_worth), vec![Shard::default(); SHARDS]);
+        let mut totals = Totals { documents: Counts::default(), recent_unit: 0.0, lasting_unit };
+        totals.add(&mut shards, sample.iter(), documents);
+        Self { totals: Totals { recent_unit: UNIT, lasting_unit: UNIT, ..totals }, shards }
     }
+}
 
+impl Totals {
     /// Lets `days` stream days pass.
-    pub fn fade(&mut self, days: f64, tuning: &Tuning) {
+    pub fn fade(&mut self, shards: &mut [Shard], days: f64, tuning: &Tuning) {
         let days = days.min(USUAL_DAYS);
         self.recent_unit *= libm::exp(days / f64::from(tuning.recent_days));
         self.lasting_unit *= libm::exp(days / USUAL_DAYS);
         if self.recent_unit > RESCALE_AT {
             let (recent, lasting) = (UNIT / self.recent_unit, UNIT / self.lasting_unit);
-            for counts in self.terms.values_mut().chain([&mut self.documents]) {
+            let rescale = |counts: &mut Counts| {
                 counts.recent = (counts.recent as f64 * recent) as u64;
                 counts.lasting = (counts.lasting as f64 * lasting) as u64;
                 counts.as_name = (counts.as_name as f64 * lasting) as u64;
-            }
+                counts.lasting >= UNIT as u64 / 4
+            };
+            rescale(&mut self.documents);
+            shards.iter_mut().for_each(|shard| shard.0.retain(|_, counts| rescale(counts)));
             (self.recent_unit, self.lasting_unit) = (UNIT, UNIT);
-            self.terms.retain(|_, counts| counts.lasting >= UNIT as u64 / 4);
         }
     }
 
-    /// Takes in a period of `documents` documents, whose terms come in any number of `parts`.
-    pub fn add<'a>(&mut self, parts: impl IntoIterator<Item = &'a [TermCount]>, documents: u64) {
-        if self.terms.len() > MOST_TERMS {
-            forget_lesser_half(&mut self.terms, |counts| counts.lasting);
-        }
+    /// Takes in a period of `documents` documents, and those of its `terms` that belong to these `shards`.
+    pub fn add<'a>(&mut self, shards: &mut [Shard], terms: impl Iterator<Item = &'a TermCount>, documents: u64) {
         let (recent, lasting) = (self.recent_unit as u64, self.lasting_unit as u64);
-        for count in parts.into_iter().flatten().filter(|count| count.documents > 0) {
-            let counts = self.terms.entry(count.term).or_default();
+        for count in terms.filter(|count| count.documents > 0) {
+            let counts = shards[shard_of(count.term)].0.entry(count.term).or_default();
             counts.recent += recent * u64::from(count.documents);
             counts.lasting += lasting * u64::from(count.documents);
             counts.as_name += lasting * u64::from(count.as_name);
@@ -109,10 +124,10 @@ impl Rates {
     }
 
     /// The standing of each of `terms`.
-    pub fn of(&self, terms: &[TermCount], tuning: &Tuning) -> Vec<TermRate> {
+    pub fn rates(&self, shards: &[Shard], terms: &[TermCount], tuning: &Tuning) -> Vec<TermRate> {
+        let look_up = |term: Key| shards[shard_of(term)].0.get(&term).copied().unwrap_or_default();
         // Looked up apart from the arithmetic, so that the cache misses overlap.
-        let counts: Vec<Counts> =
-            terms.iter().map(|count| self.terms.get(&count.term).copied().unwrap_or_default()).collect();
+        let counts: Vec<Counts> = terms.iter().map(|count| look_up(count.term)).collect();
         counts.into_iter().map(|counts| self.rate(counts, tuning)).collect()
     }
 
@@ -152,12 +167,13 @@ mod tests {
 
     #[test]
     fn a_rise_is_hot_and_a_steady_term_is_not_even_after_rescaling() {
-        let (mut rates, tuning) = (Rates::default(), Tuning::default());
+        let tuning = Tuning::default();
+        let Rates { mut totals, mut shards } = Rates::warmed(&[], 0, &tuning);
         for day in 0..100 {
-            rates.fade(1.0, &tuning);
-            rates.add([&[count(1, 100), count(2, if day == 99 { 100 } else { 1 })][..]], 1000);
+            totals.fade(&mut shards, 1.0, &tuning);
+            totals.add(&mut shards, [count(1, 100), count(2, if day == 99 { 100 } else { 1 })].iter(), 1000);
         }
-        let [steady, risen] = rates.of(&[count(1, 0), count(2, 0)], &tuning)[..] else { unreachable!() };
+        let [steady, risen] = totals.rates(&shards, &[count(1, 0), count(2, 0)], &tuning)[..] else { unreachable!() };
         assert_eq!((steady.heat, risen.heat), (0.0, 1.0));
         assert!((steady.usual - 0.1).abs() < 0.002 && (risen.usual - 0.001).abs() < 0.0002);
     }

@@ -134,11 +134,20 @@ impl Probe {
     /// What the vector held has in common with `other`.
     #[inline]
     pub fn overlap(&self, other: &Vector) -> Overlap {
-        other.0.iter().fold(Overlap::default(), |sum, &(term, weight)| {
-            let product = self.weight(term) * weight;
-            let largest = if product > sum.largest { product } else { sum.largest };
-            Overlap { dot: sum.dot + product, largest, terms: sum.terms + u32::from(product > 0.0) }
-        })
+        let mut sum = Overlap::default();
+        for terms in other.0.chunks(u64::BITS as usize) {
+            // Most terms fall on an empty slot. Sorting those out takes no branch and no arithmetic.
+            let taken = |&(term, _): &(Term, f32)| u64::from(self.slots[term as usize % SLOTS].0 != 0);
+            let mut hits = terms.iter().rev().fold(0, |hits, term| hits << 1 | taken(term));
+            while hits != 0 {
+                let (term, weight) = terms[hits.trailing_zeros() as usize];
+                hits &= hits - 1;
+                let product = self.weight(term) * weight;
+                let largest = if product > sum.largest { product } else { sum.largest };
+                sum = Overlap { dot: sum.dot + product, largest, terms: sum.terms + u32::from(product > 0.0) };
+            }
+        }
+        sum
     }
 
     /// Adds `factor` times `addend` to `sum`, dropping terms that fall to nothing. Leaves the probe spent.

@@ -12,8 +12,8 @@ use crate::analysis::{Analysis, Marks, SALIENT_ENTITIES};
 use crate::key::Key;
 use crate::tuning::Tuning;
 
-/// The most terms in a gist.
-pub const GIST_TERMS: usize = 32;
+/// The most terms in the vector of a passage.
+const PASSAGE_TERMS: usize = 32;
 /// A passage reaches this many content words to either side of its centre.
 const PASSAGE_REACH: usize = 12;
 
@@ -125,6 +125,6 @@ impl Weighed {
             covered = passage.end;
         }
         let mut terms: Vec<_> = scratch.terms().map(|(term, squares)| (term, squares.sqrt())).collect();
-        Vector::unit(&mut terms, GIST_TERMS)
+        Vector::unit(&mut terms, PASSAGE_TERMS)
     }
 }
