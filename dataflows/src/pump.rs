@@ -16,6 +16,9 @@ use crate::lull::Lull;
 use crate::periodic::Period;
 use crate::run::{Cue, Feed, Sink};
 
+/// The documents that a worker reads before it serves the other stages, for which other workers may be waiting.
+const TURN: usize = 256;
+
 /// Both ends of one worker's graph.
 #[derive(Default)]
 pub struct Inputs {
@@ -27,18 +30,23 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    fn send_through(&mut self, last: Period) {
-        while let Some(due) = self.early.first_entry().filter(|due| *due.key() <= last) {
-            let (period, mut documents) = due.remove_entry();
-            self.documents.advance_to(period);
-            self.documents.send_batch(&mut documents);
+    /// Sends a [`TURN`] of the documents up to `period`, or else advances to that. Returns whether it has.
+    fn approach(&mut self, period: Period) -> bool {
+        let mut room = TURN;
+        while let Some(mut due) = self.early.first_entry().filter(|due| *due.key() <= period) {
+            self.documents.advance_to(*due.key());
+            self.ticks.advance_to(*due.key());
+            if due.get().len() > room {
+                let rest = due.get().len() - room;
+                self.documents.send_batch(&mut due.get_mut().split_off(rest));
+                return false;
+            }
+            room -= due.get().len();
+            self.documents.send_batch(&mut due.remove());
         }
-    }
-
-    fn advance_to(&mut self, period: Period) {
-        self.send_through(period);
         self.documents.advance_to(period);
         self.ticks.advance_to(period);
+        true
     }
 }
 
@@ -51,7 +59,9 @@ pub struct Saving<'a> {
 
 impl Saving<'_> {
     fn follow(&mut self, worker: &mut Worker, inputs: &mut Inputs, period: Period, cue: Cue) {
-        inputs.advance_to(period);
+        while !inputs.approach(period) {
+            worker.step();
+        }
         if cue == Cue::Tick {
             return inputs.ticks.send(());
         }
@@ -81,8 +91,11 @@ pub fn pump(
             saving.follow(worker, &mut inputs, period, cue);
             continue;
         }
-        let Some(floor) = floor else { return inputs.send_through(Period::MAX) };
-        inputs.advance_to(floor);
+        if !inputs.approach(floor.unwrap_or(Period::MAX)) {
+            worker.step();
+            continue;
+        }
+        let Some(floor) = floor else { return };
         let through = |period| !inputs.probe.less_equal(&period);
         lull.finish(through);
         backlog.update(floor, taken.load(Ordering::Relaxed), through);

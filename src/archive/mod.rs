@@ -1,6 +1,8 @@
-//! An archive in order of time. Rows come in any order, so they are read once into sorted blocks,
-//! which spill to a temporary file, and fed to the graph by the time of their first document.
+//! An archive in order of time. Rows come in any order, so they are first read into sorted blocks, which are fed to
+//! the graph by the time of their first document. Parts of plain files that are nearly in order are such blocks as
+//! they stand; all else is kept in memory, or spills to a temporary file.
 
+mod marks;
 mod period;
 mod spool;
 
@@ -16,14 +18,17 @@ use groundswell_dataflows::periodic::Period;
 use groundswell_dataflows::run::Feed;
 use groundswell_dataflows::sample::Sample;
 use indicatif::ProgressBar;
+use rayon::prelude::*;
 
+use self::marks::Mark;
 use self::spool::{Block, Run, Spool};
 use crate::cluster::Cluster;
-use crate::input::{Input, Tally};
-use crate::live::source::is_stream;
+use crate::input::{Bookmark, Input, Tally};
 
-/// An archive past this many bytes goes to a temporary file.
-const MEMORY_BYTES: usize = 256 << 20;
+/// Blocks past this many bytes go to a temporary file.
+const MEMORY_BYTES: usize = 128 << 20;
+/// The first this many bytes of an archive never stay in their files: smaller blocks share out better.
+const COPIED_BYTES: usize = 16 << 20;
 
 /// All the documents of an input.
 pub struct Archive {
@@ -49,7 +54,7 @@ impl Archive {
             return Self::read(input, threads, progress);
         }
         let share = Some((cluster.process, cluster.size()));
-        let mut archive = match (input.files.iter().any(|path| is_stream(path)), cluster.process) {
+        let mut archive = match (input.has_stream(), cluster.process) {
             (false, _) => Self::read(&Input { share, ..input.clone() }, threads, progress)?,
             (true, 0) => Self::read(input, threads, progress)?,
             (true, _) => Self::read(&Input { files: Vec::new(), ..input.clone() }, threads, progress)?,
@@ -67,18 +72,26 @@ impl Archive {
 
     /// Reads `input`, and keeps no more than `memory_bytes` of it in memory.
     pub fn read_within(memory_bytes: usize, input: &Input, threads: usize, progress: &ProgressBar) -> Result<Self> {
-        let spool = Spool::new(memory_bytes);
-        let mut parts: Vec<(Run, Sample)> = std::iter::repeat_with(Default::default).take(threads).collect();
-        let keep = |(run, sample): &mut (Run, Sample), documents: Vec<Document>| {
-            for document in documents {
-                run.push(&document, &spool)?;
-                sample.offer(document);
+        let (spool, markable) = (Spool::new(input.clone(), memory_bytes), AtomicUsize::new(0));
+        let mut parts: Vec<(Run, Vec<Mark>, Sample)> = std::iter::repeat_with(Default::default).take(threads).collect();
+        let keep = |(run, marks, sample): &mut (Run, Vec<_>, Sample), documents: Vec<_>, bookmark: Option<Bookmark>| {
+            let bookmark = bookmark.filter(|it| markable.fetch_add(it.bytes(), Ordering::Relaxed) >= COPIED_BYTES);
+            match bookmark.and_then(|bookmark| Mark::new(bookmark, &documents)) {
+                Some(mark) => marks.push(mark),
+                None => documents.iter().try_for_each(|document| run.push(document, &spool))?,
             }
+            documents.into_iter().for_each(|document| sample.offer(document));
             Ok(())
         };
-        let tally = input.read(&mut parts, progress, keep, Ok)?;
-        let (mut blocks, mut sample) = (Vec::new(), Sample::default());
-        for (run, part) in parts {
+        let tally = input.read_marked(&mut parts, progress, keep, Ok)?;
+        let (staying, crowding) =
+            marks::divide(parts.iter_mut().flat_map(|part| std::mem::take(&mut part.1)).collect());
+        let shares = crowding.par_chunks(crowding.len().div_ceil(threads).max(1));
+        parts.par_iter_mut().zip(shares).try_for_each(|((run, ..), marks)| {
+            marks.iter().try_for_each(|mark| mark.bookmark.read(input)?.iter().try_for_each(|it| run.push(it, &spool)))
+        })?;
+        let (mut blocks, mut sample) = (Vec::from_iter(staying.into_iter().map(Block::from)), Sample::default());
+        for (run, _, part) in parts {
             blocks.extend(run.finish(&spool)?);
             sample.merge(part);
         }

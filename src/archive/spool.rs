@@ -1,4 +1,4 @@
-//! Sorted blocks of encoded documents, in memory or in a temporary file.
+//! Sorted blocks of documents: encoded in memory or in a temporary file, or still in the input.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -8,6 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use groundswell_dataflows::document::{Document, Time};
+
+use super::marks::Mark;
+use crate::input::{Bookmark, Input};
 
 /// Documents are sorted in runs of this size. Of a shuffled archive, about `BLOCK_BYTES / RUN_BYTES`
 /// is in memory at once, waiting for its period.
@@ -23,10 +26,18 @@ pub struct Block {
 enum Place {
     Memory(Mutex<Vec<u8>>),
     File { offset: u64, bytes: usize },
+    Input(Box<Bookmark>),
+}
+
+impl From<Mark> for Block {
+    fn from(mark: Mark) -> Self {
+        Self { first: mark.first, place: Place::Input(Box::new(mark.bookmark)) }
+    }
 }
 
 /// Where blocks are kept.
 pub struct Spool {
+    input: Input,
     /// Blocks past this many bytes go to the file.
     memory_bytes: usize,
     stored: AtomicUsize,
@@ -38,8 +49,8 @@ fn spill_failed() -> String {
 }
 
 impl Spool {
-    pub fn new(memory_bytes: usize) -> Self {
-        Self { memory_bytes, stored: AtomicUsize::new(0), file: Mutex::new(None) }
+    pub fn new(input: Input, memory_bytes: usize) -> Self {
+        Self { input, memory_bytes, stored: AtomicUsize::new(0), file: Mutex::new(None) }
     }
 
     fn keep(&self, bytes: &[u8]) -> Result<Place> {
@@ -59,6 +70,11 @@ impl Spool {
     /// The documents of a block, which can be taken once, after all have been kept.
     pub fn take(&self, block: &Block) -> Result<Vec<Document>> {
         let bytes = match &block.place {
+            Place::Input(bookmark) => {
+                let mut documents = bookmark.read(&self.input)?;
+                documents.sort_by_key(|document| document.time);
+                return Ok(documents);
+            }
             Place::Memory(bytes) => std::mem::take(&mut *bytes.lock().expect("a panic ends the process")),
             &Place::File { offset, bytes } => {
                 let (mut bytes, mut file) = (vec![0; bytes], self.file.lock().expect("a panic ends the process"));
@@ -122,7 +138,8 @@ mod tests {
     #[test]
     fn shuffled_rows_that_spill_to_the_file_come_back_in_order() {
         let document = |time| Document { time, text: format!("{time:0200}"), ..Document::default() };
-        let (expected, spool): (Vec<_>, _) = ((0..3000).map(document).collect(), Spool::new(2 * BLOCK_BYTES));
+        let (expected, spool): (Vec<_>, _) =
+            ((0..3000).map(document).collect(), Spool::new(Input::default(), 2 * BLOCK_BYTES));
         let (mut shuffled, mut blocks) = (expected.clone(), Vec::new());
         fastrand::Rng::with_seed(1).shuffle(&mut shuffled);
         for part in shuffled.chunks(1100) {

@@ -58,6 +58,11 @@ fn is_data(path: &Path) -> bool {
     !is_lock && !among(NOT_DATA, path.extension()) && !among(NOTES, path.file_stem())
 }
 
+/// Whether `path` is standard input, a pipe or a device: something that only one process can read, once.
+pub fn is_stream(path: &Path) -> bool {
+    path == "-" || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
 /// How messages name a file.
 pub fn name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { path.display().to_string() }
@@ -68,7 +73,8 @@ pub struct Opened {
     /// Its first bytes, which `reader` still gives.
     pub magic: Vec<u8>,
     pub reader: Reader,
-    pub compressed: bool,
+    /// The reader gives the very bytes of a file, which can be opened again.
+    pub in_place: bool,
 }
 
 /// Opens a file, or standard input for `-`. With `full_reads`, its parts depend on its bytes alone.
@@ -78,25 +84,25 @@ pub fn open(path: &Path, full_reads: bool, progress: &ProgressBar) -> io::Result
     }
     let raw: Reader = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let raw = if full_reads { Box::new(Full(raw)) } else { raw };
-    let raw = peek(Box::new(progress.wrap_read(raw)), false)?;
+    let raw = peek(Box::new(progress.wrap_read(raw)), !is_stream(path))?;
     let buffered = |reader| BufReader::with_capacity(1 << 16, reader);
     match raw.magic[..] {
         [0x1f, 0x8b, ..] => {
-            peek(Box::new(Unpacked("gzip", flate2::bufread::MultiGzDecoder::new(buffered(raw.reader)))), true)
+            peek(Box::new(Unpacked("gzip", flate2::bufread::MultiGzDecoder::new(buffered(raw.reader)))), false)
         }
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             let mut decoder = zstd::Decoder::with_buffer(buffered(raw.reader))?;
             decoder.window_log_max(31)?;
-            peek(Box::new(Unpacked("zstd", decoder)), true)
+            peek(Box::new(Unpacked("zstd", decoder)), false)
         }
         _ => Ok(raw),
     }
 }
 
-fn peek(mut reader: Reader, compressed: bool) -> io::Result<Opened> {
+fn peek(mut reader: Reader, in_place: bool) -> io::Result<Opened> {
     let mut magic = Vec::new();
     reader.by_ref().take(8).read_to_end(&mut magic)?;
-    Ok(Opened { reader: Box::new(Cursor::new(magic.clone()).chain(reader)), magic, compressed })
+    Ok(Opened { reader: Box::new(Cursor::new(magic.clone()).chain(reader)), magic, in_place })
 }
 
 /// A reader that fills each buffer, however its bytes arrive.

@@ -4,6 +4,7 @@
 //! such row into a document. `sequence` puts the parts back in order.
 
 mod batch;
+mod bookmark;
 mod dates;
 mod fields;
 mod files;
@@ -24,6 +25,7 @@ use groundswell_dataflows::document::Document;
 use indicatif::ProgressBar;
 use jiff::tz::TimeZone;
 
+pub use self::bookmark::Bookmark;
 use self::dates::DateOrder;
 pub use self::dates::{span as date_span, zone as parse_zone};
 use self::fields::Builder;
@@ -113,6 +115,17 @@ impl Input {
         map: impl Fn(&mut S, Vec<Document>) -> Result<T> + Sync,
         consume: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<Tally> {
+        self.read_marked(states, progress, |state, documents, _| map(state, documents), consume)
+    }
+
+    /// The same, where `map` also gets the bookmark of each batch that has one.
+    pub fn read_marked<S: Send, T: Send>(
+        &self,
+        states: &mut [S],
+        progress: &ProgressBar,
+        map: impl Fn(&mut S, Vec<Document>, Option<Bookmark>) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<Tally> {
         let (files, left_out) = files::list(&self.files)?;
         let parts = Mutex::new(Parts::new(self, files, progress.clone()));
         let (sequence, turn) = (Mutex::new(Sequence::new(consume, Tally::new(self, left_out))), Condvar::new());
@@ -125,14 +138,17 @@ impl Input {
                     part(&mut scratch, &mut builder).with_context(|| file.name.clone())?;
                     let (draft, findings) = builder.finish().with_context(|| file.name.clone())?;
                     let outcome = match draft.settle(file.order.get().copied()) {
-                        Ok(documents) => Outcome::Mapped(map(state, documents)?),
+                        Ok(documents) => {
+                            let bookmark = scratch.extent.take().map(|it| Bookmark::new(file.clone(), it, &documents));
+                            Outcome::Mapped(map(state, documents, bookmark)?)
+                        }
                         Err(draft) => Outcome::Unsettled(draft),
                     };
                     Ok((file, findings, outcome))
                 });
                 let waiting = sequence.lock().expect(POISONED);
                 let mut mine = turn.wait_while(waiting, |sequence| sequence.next != number).expect(POISONED);
-                let goes_on = mine.take(done, |documents| map(state, documents));
+                let goes_on = mine.take(done, |documents| map(state, documents, None));
                 turn.notify_all();
                 if !goes_on {
                     return;
@@ -141,6 +157,11 @@ impl Input {
         };
         std::thread::scope(|scope| states.iter_mut().for_each(|state| _ = scope.spawn(|| work(state))));
         sequence.into_inner().expect(POISONED).finish()
+    }
+
+    /// Whether it names standard input, a pipe or a device.
+    pub fn has_stream(&self) -> bool {
+        self.files.iter().any(|path| files::is_stream(path))
     }
 
     /// Whether `path` is one of the files to be read, under any name.

@@ -1,5 +1,6 @@
 //! Divides the input into parts that any thread can parse.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
@@ -15,6 +16,8 @@ use super::{Input, formats};
 pub struct Scratch {
     /// The bytes of its part. They are overwritten, never cleared.
     pub buffer: Vec<u8>,
+    /// Where its part lies, if that can be read again.
+    pub extent: Option<formats::chunks::Extent>,
     pub cursor: Option<formats::parquet::Cursor>,
 }
 
@@ -31,6 +34,7 @@ pub trait Source: Send {
 #[derive(Default)]
 pub struct FileInfo {
     pub name: String,
+    pub path: PathBuf,
     pub in_folder: bool,
     /// Set once one of its dates has shown it.
     pub order: OnceLock<DateOrder>,
@@ -63,6 +67,7 @@ impl<'a> Parts<'a> {
 
     fn advance(&mut self, scratch: &mut Scratch) -> Result<Option<(Arc<FileInfo>, Part)>> {
         loop {
+            scratch.extent = None;
             if let Some((file, mut source)) = self.open.take()
                 && let Some(part) = source.next(scratch).with_context(|| file.name.clone())?
             {
@@ -78,7 +83,7 @@ impl<'a> Parts<'a> {
             let opened = files::open(&path, self.input.share.is_some(), &self.progress)
                 .with_context(|| format!("cannot read {name}"))?;
             let source = formats::source(&path, opened, self.input, &self.progress).with_context(|| name.clone())?;
-            self.open = Some((Arc::new(FileInfo { name, in_folder, order: OnceLock::new() }), source));
+            self.open = Some((Arc::new(FileInfo { name, path, in_folder, order: OnceLock::new() }), source));
         }
     }
 }

@@ -65,7 +65,7 @@ impl std::io::Read for Trickle {
 /// The documents and the number of bad rows, when `bytes` arrive `step` at a time.
 fn parse(bytes: &[u8], step: usize, scratch: &mut Scratch) -> Result<(Vec<Document>, u64)> {
     let (input, reader) = (Input::default(), Box::new(Trickle(Cursor::new(bytes.into()), step)));
-    let opened = Opened { magic: bytes[..bytes.len().min(8)].into(), reader, compressed: false };
+    let opened = Opened { magic: bytes[..bytes.len().min(8)].into(), reader, in_place: false };
     let mut source = formats::source(Path::new("-"), opened, &input, &ProgressBar::hidden())?;
     let (mut documents, mut bad) = (Vec::new(), 0);
     while let Some(part) = source.next(scratch)? {

@@ -1,6 +1,5 @@
 //! Where a live run's documents come from. A source runs on a thread of its own.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
@@ -98,7 +97,7 @@ impl SourceOptions {
             let path = std::path::absolute(path)?;
             return Ok(Source { is_live: true, read: Box::new(move |outlet| follow::read(&path, &input, outlet)) });
         }
-        let is_live = input.files.iter().any(|path| is_stream(path));
+        let is_live = input.has_stream();
         // A second thread would hold lines of a pipe that a stop could not give back.
         let mut states = vec![(); if is_live { 1 } else { threads }];
         let read = move |outlet: &Outlet| {
@@ -121,13 +120,8 @@ impl SourceOptions {
 
     #[cfg(not(feature = "kafka"))]
     fn kafka(self, _: Input) -> Result<Source> {
-        bail!("this build has no Kafka client; build one with `cargo install --path . --features kafka`")
+        bail!("this build has no Kafka client; build one with `cargo install --locked --path . --features kafka`")
     }
-}
-
-/// Whether `path` is standard input, a pipe or a device: something that only one process can read, once.
-pub fn is_stream(path: &Path) -> bool {
-    path == "-" || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
 impl Source {

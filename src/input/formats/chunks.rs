@@ -34,7 +34,7 @@ pub enum Cut {
 pub type Parser = Box<dyn Fn(Records, &mut Builder) -> Result<()>>;
 
 /// A container whose records follow one another.
-pub trait Format: Send {
+pub trait Format: Send + Sync {
     /// Looks at the start of `bytes`, which are not empty. `More` when the stream has `ended` is a truncation.
     fn cut(&mut self, bytes: &[u8], ended: bool) -> Result<Cut>;
 
@@ -44,6 +44,11 @@ pub trait Format: Send {
     }
 
     fn parser(&self) -> Parser;
+
+    /// A copy of its present state, if it is quick enough to parse twice.
+    fn duplicate(&self) -> Option<Box<dyn Format>> {
+        None
+    }
 
     /// Whether every line break ends a record.
     fn is_lines(&self) -> bool {
@@ -143,6 +148,22 @@ impl Chunk {
     }
 }
 
+/// The bytes of a file that a chunk was cut from, with all that decided the cut.
+pub struct Extent {
+    pub offset: u64,
+    pub len: usize,
+    ended: bool,
+    format: Box<dyn Format>,
+}
+
+impl Extent {
+    /// Cuts the chunk from these `bytes` once more, and parses it.
+    pub fn parse(&self, bytes: &[u8], builder: &mut Builder) -> Result<()> {
+        let mut format = self.format.duplicate().expect("it is a duplicate itself");
+        Chunk::cut(&mut *format, bytes, self.ended, &mut Position::default())?.parse(bytes, builder)
+    }
+}
+
 /// The chunks of a stream.
 pub struct Chunks {
     reader: Reader,
@@ -153,12 +174,14 @@ pub struct Chunks {
     fresh: bool,
     ended: bool,
     position: Position,
+    /// Where `rest` begins in the file, if the stream is a file's own bytes.
+    pub offset: Option<u64>,
 }
 
 impl Chunks {
     /// The chunks of `head` and then `reader`, unless that has `ended`.
     pub fn new(reader: Reader, head: Vec<u8>, ended: bool, format: Box<dyn Format>) -> Self {
-        Self { reader, format, rest: head, fresh: true, ended, position: Position::default() }
+        Self { reader, format, rest: head, fresh: true, ended, position: Position::default(), offset: None }
     }
 
     /// Reads once, so that lines on a pipe are passed on as they come, and returns the new length. A large
@@ -185,7 +208,7 @@ impl Chunks {
 }
 
 impl Source for Chunks {
-    fn next(&mut self, Scratch { buffer, .. }: &mut Scratch) -> Result<Option<Part>> {
+    fn next(&mut self, Scratch { buffer, extent, .. }: &mut Scratch) -> Result<Option<Part>> {
         if self.ended && !self.fresh {
             return Ok(None);
         }
@@ -198,11 +221,14 @@ impl Source for Chunks {
             if !std::mem::take(&mut self.fresh) {
                 filled = self.fill(buffer, filled)?;
             }
+            let before = self.offset.zip(self.format.duplicate());
             let chunk = Chunk::cut(&mut *self.format, &buffer[..filled], self.ended, &mut self.position)?;
             if chunk.len == 0 && self.ended {
                 return Ok(None);
             } else if chunk.len > 0 {
                 self.rest = buffer[chunk.len..filled].to_vec();
+                self.offset = self.offset.map(|offset| offset + chunk.len as u64);
+                *extent = before.map(|(offset, format)| Extent { offset, len: filled, ended: self.ended, format });
                 return Ok(Some(Box::new(move |scratch, builder| chunk.parse(&scratch.buffer, builder))));
             }
         }

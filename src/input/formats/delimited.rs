@@ -182,6 +182,10 @@ impl Format for Delimited {
         Ok(record.map_or(Cut::More, |(len, irregular)| Cut::Record { len, irregular }))
     }
 
+    fn duplicate(&self) -> Option<Box<dyn Format>> {
+        Some(Box::new(self.clone()))
+    }
+
     fn parser(&self) -> Parser {
         let table = self.clone();
         Box::new(move |records, builder| table.parse(records, builder))

@@ -14,6 +14,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::{Encoding, UTF_8};
 use indicatif::ProgressBar;
 use tempfile::{NamedTempFile, TempPath};
 
@@ -41,7 +42,7 @@ pub struct Seekable {
 
 impl Seekable {
     fn new(path: &Path, mut opened: Opened) -> Result<Self> {
-        if path != "-" && path.is_file() && !opened.compressed {
+        if opened.in_place {
             return Ok(Self { path: path.into(), _copy: None });
         }
         let mut copy = NamedTempFile::new().context("cannot make a temporary file")?;
@@ -63,6 +64,11 @@ pub fn source(path: &Path, opened: Opened, input: &Input, progress: &ProgressBar
     } else if begins(b"WARC/") {
         return Ok(Box::new(Chunks::new(opened.reader, Vec::new(), false, Box::new(warc::Warc::default()))));
     }
+    let offset = match Encoding::for_bom(&opened.magic) {
+        _ if !opened.in_place || input.encoding.is_some_and(|encoding| encoding != UTF_8) => None,
+        Some((encoding, mark)) => (encoding == UTF_8).then_some(mark as u64),
+        None => Some(0),
+    };
     let declares = input.encoding.is_none() && begins(b"<?xml");
     let (mut reader, mut head) = (files::decode(opened.reader, input.encoding), Vec::new());
     loop {
@@ -79,7 +85,9 @@ pub fn source(path: &Path, opened: Opened, input: &Input, progress: &ProgressBar
             let reader = files::decode(Box::new(io::Cursor::new(head).chain(reader)), Some(encoding));
             return Ok(Box::new(Chunks::new(reader, Vec::new(), false, format)));
         }
-        return Ok(Box::new(Chunks::new(reader, head, read == 0, format)));
+        let mut chunks = Chunks::new(reader, head, read == 0, format);
+        chunks.offset = offset;
+        return Ok(Box::new(chunks));
     }
 }
 

@@ -42,6 +42,10 @@ impl Format for Lines {
         Box::new(|records, builder| parse(records, builder, false))
     }
 
+    fn duplicate(&self) -> Option<Box<dyn Format>> {
+        Some(Box::new(Self))
+    }
+
     fn is_lines(&self) -> bool {
         true
     }
