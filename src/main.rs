@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod evaluate;
 mod examples;
+mod gate;
 mod input;
 mod invented;
 mod live;

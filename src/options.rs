@@ -15,6 +15,7 @@ use groundswell_dataflows::text::Language;
 use groundswell_dataflows::topics::TopicSettings;
 use groundswell_dataflows::weights::keywords::KeywordKind;
 
+use crate::input::Input;
 use crate::{names_file, topics_file};
 
 const MOST_WORKERS: u16 = 256;
@@ -189,9 +190,10 @@ impl ThresholdOptions {
 }
 
 impl MethodOptions {
-    /// The settings, with the period of a live run unless one was given.
-    pub fn settings(&self) -> Result<Settings> {
+    /// The settings, with the period of a live run unless one was given, and with the days of the zone of `input`.
+    pub fn settings(&self, input: &Input) -> Result<Settings> {
         let mut settings = Settings::new(self.period.unwrap_or(Settings::LIVE_PERIOD));
+        settings.clock.zone = input.zone();
         let (paper, thresholds) = (self.preset == Some(Preset::Paper), self.thresholds != ThresholdOptions::default());
         settings.method = match self.method {
             Some(MethodName::Burst) => Method::Burst,

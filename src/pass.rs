@@ -5,7 +5,6 @@ use std::sync::Arc;
 use anyhow::Result;
 use groundswell_dataflows::chronicle::{Change, Placed, Report, Wanted};
 use groundswell_dataflows::describe::Record;
-use groundswell_dataflows::document::Time;
 use groundswell_dataflows::key::{Key, KeyMap};
 use groundswell_dataflows::periodic::Period;
 use groundswell_dataflows::run::{Feed, Job, Sink};
@@ -18,33 +17,33 @@ use crate::input::Input;
 use crate::options::MethodOptions;
 use crate::output::{progress, say};
 
-/// The options that `detect` would be given.
+/// The options that decide what an archive's events are.
 #[derive(clap::Args)]
 pub struct Pass {
     /// Use no knowledge of later documents, as a live run must
     #[arg(long, help_heading = "Method")]
-    causal: bool,
+    pub causal: bool,
 
     #[command(flatten)]
     pub input: Input,
 
     #[command(flatten)]
-    method: MethodOptions,
-}
-
-/// Learns from the archive's sample and, unless a `period` is given, chooses one. A `causal` run does neither.
-pub fn warm(archive: &mut Archive, causal: bool, period: Option<Time>, settings: &mut Settings) -> Prior {
-    if !causal {
-        settings.clock.length = period.unwrap_or_else(|| archive.period());
-    }
-    let sample = std::mem::take(&mut archive.sample);
-    Prior::learn(if causal { Vec::new() } else { sample }, settings)
+    pub method: MethodOptions,
 }
 
 impl Pass {
     /// The settings, but for the period that the archive will choose.
     pub fn settings(&self) -> Result<Settings> {
-        crate::commands::settings(&self.method, &self.input)
+        self.method.settings(&self.input)
+    }
+
+    /// Learns from the archive's sample and, unless a period is given, chooses one. A causal run does neither.
+    pub fn warm(&self, archive: &mut Archive, settings: &mut Settings) -> Prior {
+        if !self.causal {
+            settings.clock.length = self.method.period.unwrap_or_else(|| archive.period());
+        }
+        let sample = std::mem::take(&mut archive.sample);
+        Prior::learn(if self.causal { Vec::new() } else { sample }, settings)
     }
 
     /// Reads the archive.
@@ -52,7 +51,7 @@ impl Pass {
         let workers = self.method.workers.start();
         let mut archive = Archive::read(&self.input, workers, &progress::bytes("reading"))?;
         say(archive.tally.summary());
-        let prior = warm(&mut archive, self.causal, self.method.period, &mut settings);
+        let prior = self.warm(&mut archive, &mut settings);
         let feed = archive.into_feed(settings.clock);
         Ok((Job { settings: Arc::new(settings), prior, wanted, workers }, feed))
     }

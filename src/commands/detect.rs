@@ -20,25 +20,16 @@ use walkdir::WalkDir;
 use self::publish::{Listing, Publisher};
 use crate::archive::Archive;
 use crate::cluster::ClusterOptions;
-use crate::input::Input;
-use crate::options::MethodOptions;
 use crate::output::assignments::Assignments;
 use crate::output::timings::Timings;
 use crate::output::{progress, say, summary};
-use crate::pass;
+use crate::pass::Pass;
 use crate::report::Run;
 use crate::state::choices::Choices;
 
 /// Find the events in an archive, and list them best first
 #[derive(clap::Args)]
 pub struct Detect {
-    /// Use no knowledge of later documents, as a live run must
-    #[arg(long)]
-    causal: bool,
-
-    #[command(flatten)]
-    input: Input,
-
     #[command(flatten)]
     listing: Listing,
 
@@ -51,7 +42,7 @@ pub struct Detect {
     timings: bool,
 
     #[command(flatten)]
-    method: MethodOptions,
+    pass: Pass,
 
     #[command(flatten)]
     cluster: ClusterOptions,
@@ -60,24 +51,24 @@ pub struct Detect {
 impl Detect {
     pub fn run(self) -> Result<()> {
         let (began, mut timings) = (Instant::now(), Timings::start(self.timings));
-        let (mut settings, workers) = (super::settings(&self.method, &self.input)?, self.method.workers.start());
+        let (mut settings, workers) = (self.pass.settings()?, self.pass.method.workers.start());
         for (path, what) in [(&self.assignments, "assignments"), (&self.listing.report, "report")] {
             if let Some(path) = path {
-                ensure!(!self.input.includes(path)?, "{} is an input; write the {what} elsewhere", path.display());
+                ensure!(!self.pass.input.includes(path)?, "{} is an input; write the {what} elsewhere", path.display());
             }
         }
         ensure!(
             self.assignments.is_none() || self.assignments != self.listing.report,
             "--assignments and --report name one file"
         );
-        let publisher = self.listing.prepare(&settings.reading, &self.input.timezone())?;
+        let publisher = self.listing.prepare(&settings.reading, &self.pass.input.timezone())?;
         let mut cluster = self.cluster.join(|| self.choices(&settings), workers)?;
         let assignments =
             self.assignments.as_deref().filter(|_| cluster.process == 0).map(Assignments::create).transpose()?;
-        let mut archive = Archive::read_share(&self.input, &cluster, workers, &progress::bytes("reading"))?;
+        let mut archive = Archive::read_share(&self.pass.input, &cluster, workers, &progress::bytes("reading"))?;
         timings.end("parsing");
         let (read, documents, bad) = (archive.tally.summary(), archive.tally.documents, archive.tally.bad);
-        let prior = pass::warm(&mut archive, self.causal, self.method.period, &mut settings);
+        let prior = self.pass.warm(&mut archive, &mut settings);
         timings.end("sample");
         let (feed, bar) = (archive.into_feed(settings.clock), progress::documents("detecting", documents));
         let ties = Ties { peers: cluster.take_sockets(), stopwatch: timings.stopwatch.clone(), ..Ties::default() };
@@ -95,10 +86,10 @@ impl Detect {
 
     /// What the processes of one run must agree on.
     fn choices(&self, settings: &Settings) -> Result<Choices> {
-        let (mut choices, input) = (Choices::of(settings, &self.input)?, &self.input);
+        let (mut choices, input) = (Choices::of(settings, &self.pass.input)?, &self.pass.input);
         choices.add("the command", "detect");
-        choices.add("--causal", self.causal);
-        choices.add("whether --period is given", self.method.period.is_some());
+        choices.add("--causal", self.pass.causal);
+        choices.add("whether --period is given", self.pass.method.period.is_some());
         let fields = [&input.time_field, &input.text_field, &input.title_field, &input.id_field, &input.source_field];
         let dates = input.date_order.map(|order| order as u8);
         let reading = (fields, &input.url_field, &input.entities_field, dates, input.encoding);

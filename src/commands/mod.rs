@@ -16,10 +16,6 @@ mod tune;
 mod watch;
 
 use anyhow::Result;
-use groundswell_dataflows::settings::Settings;
-
-use crate::input::Input;
-use crate::options::MethodOptions;
 
 /// What to do.
 #[derive(clap::Subcommand)]
@@ -59,11 +55,4 @@ impl Command {
             Self::Man(command) => command.run(),
         }
     }
-}
-
-/// The settings of `method`, with days that begin in the time zone of `input`.
-pub fn settings(method: &MethodOptions, input: &Input) -> Result<Settings> {
-    let mut settings = method.settings()?;
-    settings.clock.zone = input.zone();
-    Ok(settings)
 }

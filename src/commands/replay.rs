@@ -70,7 +70,7 @@ fn positive(text: &str) -> Result<f64> {
 impl Replay {
     pub fn run(self) -> Result<()> {
         let (began, settings, workers) =
-            (Instant::now(), Arc::new(super::settings(&self.method, &self.input)?), self.method.workers.start());
+            (Instant::now(), Arc::new(self.method.settings(&self.input)?), self.method.workers.start());
         let mut timings = Timings::start(self.timings);
         if let Some(path) = &self.histogram_log {
             ensure!(!self.input.includes(path)?, "{} is an input; write the log elsewhere", path.display());

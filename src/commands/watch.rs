@@ -11,9 +11,9 @@ use groundswell_dataflows::run::Ties;
 use groundswell_dataflows::settings::Settings;
 
 use crate::cluster::{Cluster, ClusterOptions};
+use crate::gate::{Gate, Intake};
 use crate::input::Input;
 use crate::live::changes::Changes;
-use crate::live::gate::{Gate, Intake};
 use crate::live::queue::Queue;
 use crate::live::session::{self, Keeping, Session};
 use crate::live::source::SourceOptions;
@@ -69,7 +69,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn run(self) -> Result<()> {
-        let (began, settings) = (Instant::now(), Arc::new(super::settings(&self.method, &self.input)?));
+        let (began, settings) = (Instant::now(), Arc::new(self.method.settings(&self.input)?));
         stop::on_signals()?;
         let choices = || {
             let mut choices = Choices::of(&settings, &self.input)?;

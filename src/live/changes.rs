@@ -8,24 +8,16 @@ use anyhow::{Context, Result};
 use groundswell_dataflows::checkpoint::Snapshot;
 use groundswell_dataflows::chronicle::{Change, Report};
 use groundswell_dataflows::clock::Clock;
-use groundswell_dataflows::describe::Record;
 use groundswell_dataflows::document::Time;
 use groundswell_dataflows::periodic::{END, Period};
 use groundswell_dataflows::run::Sink;
 use groundswell_dataflows::sift::Census;
 
-use super::gate::Intake;
 use super::queue::Queue;
-use crate::output::json::EventLine;
+use crate::gate::Intake;
+use crate::output::json::{EventLine, Numbered};
 use crate::state::Store;
 use crate::view::Filter;
-
-/// One change to an event.
-pub struct Numbered {
-    pub sequence: u64,
-    pub change: Change,
-    pub record: Box<Record>,
-}
 
 /// How this run stands.
 #[derive(Default)]

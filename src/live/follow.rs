@@ -62,7 +62,8 @@ struct Follower<'a> {
 pub fn read(path: &Path, input: &Input, outlet: &Outlet) -> Result<String> {
     let mut follower = Follower { path, name: path.display().to_string(), input, outlet, documents: 0, bad: 0 };
     follower.follow().with_context(|| format!("cannot follow {}", path.display()))?;
-    Ok(format!("read {} and skipped {}", count(follower.documents, "document"), count(follower.bad, "bad row")))
+    let skipped = (follower.bad > 0).then(|| format!(" and skipped {}", count(follower.bad, "bad row")));
+    Ok(format!("read {}{}", count(follower.documents, "document"), skipped.unwrap_or_default()))
 }
 
 impl Follower<'_> {

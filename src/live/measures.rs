@@ -13,8 +13,8 @@ use hdrhistogram::serialization::V2DeflateSerializer;
 use hdrhistogram::serialization::interval_log::IntervalLogWriterBuilder;
 use serde::Serialize;
 
-use super::changes::{Counters, Numbered};
-use crate::output::json::{Stamp, rounded};
+use super::changes::Counters;
+use crate::output::json::{Numbered, Stamp, rounded};
 
 const SIGNIFICANT_DIGITS: u8 = 3;
 const NANOSECONDS_A_MILLISECOND: f64 = 1e6;

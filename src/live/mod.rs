@@ -9,7 +9,6 @@
 
 pub mod changes;
 mod follow;
-pub mod gate;
 #[cfg(feature = "kafka")]
 mod kafka;
 pub mod measures;

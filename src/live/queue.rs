@@ -9,7 +9,7 @@ use groundswell_dataflows::document::Document;
 use groundswell_dataflows::periodic::Period;
 use groundswell_dataflows::run::{Cue, Feed};
 
-use super::gate::{Intake, Step};
+use crate::gate::{Intake, Step};
 
 /// The documents that a worker takes at a time.
 pub const BATCH: usize = 64;

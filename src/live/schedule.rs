@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use groundswell_dataflows::clock::Clock;
 use groundswell_dataflows::document::{Document, Time};
 
-use super::gate::Step;
 use super::queue::{BATCH, Queue};
+use crate::gate::Step;
 
 /// A document may go this much after its moment, to share a batch. The close of a period never waits.
 const SLACK: Duration = Duration::from_millis(2);

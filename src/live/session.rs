@@ -9,11 +9,11 @@ use groundswell_dataflows::document::Time;
 use groundswell_dataflows::periodic::{END, Period};
 use groundswell_dataflows::run::Cue;
 
-use super::gate::{Gate, Intake};
 use super::queue::Queue;
 use super::recent::Recent;
 use super::source::{Arrival, News, Source};
 use super::stop;
+use crate::gate::{Gate, Intake};
 use crate::output::{count, say};
 use crate::state::{Ledger, Novelty, Store};
 

@@ -76,6 +76,13 @@ impl<'a> From<&'a Document> for DocumentLine<'a> {
     }
 }
 
+/// One change to an event, in a live run.
+pub struct Numbered {
+    pub sequence: u64,
+    pub change: Change,
+    pub record: Box<Record>,
+}
+
 /// An event in the form of the output.
 #[derive(Serialize)]
 pub struct EventLine<'a> {

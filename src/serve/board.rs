@@ -12,7 +12,8 @@ use groundswell_dataflows::key::{Key, KeyMap};
 use groundswell_dataflows::settings::Settings;
 
 use super::metrics::Metrics;
-use crate::live::changes::{Counters, Numbered};
+use crate::live::changes::Counters;
+use crate::output::json::Numbered;
 use crate::output::ranking::Ranking;
 use crate::report::{EVENTS, Run};
 use crate::view::Filter;

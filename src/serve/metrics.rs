@@ -5,8 +5,8 @@ use std::time::Duration;
 use groundswell_dataflows::document::Time;
 use groundswell_dataflows::sift::Census;
 
+use crate::gate::Intake;
 use crate::live::changes::Counters;
-use crate::live::gate::Intake;
 
 /// The upper bounds of the latency histogram, in seconds.
 const BUCKETS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 10.0, f64::INFINITY];

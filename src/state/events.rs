@@ -13,8 +13,7 @@ use rusqlite::{Connection, params};
 use serde_json::{Map, Value};
 
 use super::{Ledger, Store, database, set};
-use crate::live::changes::Numbered;
-use crate::output::json::{Id, Stamp};
+use crate::output::json::{Id, Numbered, Stamp};
 
 /// A busy run stores its changes this often, so that an event that changes in every period is written seldom.
 const DELAY: Duration = Duration::from_secs(1);

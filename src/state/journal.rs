@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::packing::{pack, unpack};
 use super::{Ledger, Store, get, look_up, set};
-use crate::live::gate::{Standing, Step};
+use crate::gate::{Standing, Step};
 use crate::output::json::Stamp;
 
 /// Rows this small are encoded, packed and stored within the cache, in memory that is used again.

@@ -42,11 +42,12 @@ pub fn score(event: &Event, portrait: &Portrait, timing: &Timing, tuning: &Tunin
         - tuning.rank_organization * naming(&|actor| actor.entity.kind == Kind::Organization)
         - tuning.rank_restating * event.restates;
     let novelty = libm::powf(LEAST_RISE + mean_log_rise(&portrait.traits, timing.busiest_reports), tuning.rank_rise)
-        * libm::powf(1.0 + event.burst / tuning.burst_surprise, tuning.rank_burst);
+        * libm::powf(1.0 + event.burst / tuning.burst_surprise.max(1.0), tuning.rank_burst);
     // One report is a rumour: it is the second that makes an event.
     let reports = libm::powf(timing.busiest_reports as f32 - 0.5, tuning.rank_reports)
         * libm::powf(event.documents as f32, REACH_POWER);
-    (10.0 * reports * novelty * libm::expf(likeness)).into()
+    // Extreme constants can overflow, and JSON has no number for that.
+    (10.0 * reports * novelty * libm::expf(likeness)).min(f32::MAX).into()
 }
 
 /// A rise may be one source's doing, so it counts only as far as independent `reports` bear it out.
