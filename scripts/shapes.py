@@ -111,7 +111,8 @@ def main() -> None:
     articles = [text for line in read.splitlines() if len(text := json.loads(line)["text"]) >= 1000]
     with tempfile.TemporaryDirectory() as scratch:
         inputs, folder, reference = args.keep or Path(scratch), Path(scratch, "out"), Path(scratch, "reference.jsonl")
-        reference.write_text(json.dumps({"date": "2020-01-02", "text": "Police arrest protesters"}))
+        entries = ({"date": f"2020-01-{day:02}", "text": "Police arrest protesters"} for day in range(1, 31))
+        reference.write_text("\n".join(map(json.dumps, entries)))
         table: dict[str, list[str]] = {"": [], **{name: [] for name in COMMANDS if re.search(args.commands, name)}}
         for shape, rows in shapes(articles).items():
             if not re.search(args.shapes, shape):

@@ -21,7 +21,7 @@ use crate::lull::{Chore, Lull};
 use crate::periodic::SHARDS;
 use crate::shared;
 
-/// Begins the names of the parts that only the first worker restores.
+/// Begins the names of the parts that only the first process restores.
 const FIRST: &str = "first/";
 
 /// The saved state of a graph, in named parts. Empty for a graph that has seen nothing.
@@ -106,19 +106,27 @@ impl Keeper {
     where
         T: Serialize + DeserializeOwned + 'static,
     {
+        self.whole(name, 0, fresh)
+    }
+
+    /// State that is restored here, and saved if this is the `saver`.
+    fn whole<T>(&self, name: &str, saver: usize, fresh: impl FnOnce() -> T) -> State<T>
+    where
+        T: Serialize + DeserializeOwned + 'static,
+    {
         let state = Rc::new(RefCell::new(self.restore(name).unwrap_or_else(fresh)));
-        if self.worker == 0 {
+        if self.worker == saver {
             self.save_whole(name.into(), &state);
         }
         state
     }
 
-    /// State that only the first worker has.
-    pub fn on_first<T>(&self, name: &str, fresh: impl FnOnce() -> T) -> Option<State<T>>
+    /// State that only one `worker` has, which must be in the first process.
+    pub fn on_one<T>(&self, worker: usize, name: &str, fresh: impl FnOnce() -> T) -> Option<State<T>>
     where
         T: Serialize + DeserializeOwned + 'static,
     {
-        (self.worker == 0).then(|| self.replicated(&format!("{FIRST}{name}"), fresh))
+        (self.worker == worker).then(|| self.whole(&format!("{FIRST}{name}"), worker, fresh))
     }
 
     /// All [`SHARDS`] shards of keyed state. Those of other workers stay empty.

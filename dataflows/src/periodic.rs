@@ -72,22 +72,26 @@ impl<'scope, A: 'static> PerPeriod<'scope, A> for StreamVec<'scope, Period, A> {
         let scope = self.scope();
         self.binary_frontier::<_, Builder<O>, _, _, _, _>(other, Pipeline, Pipeline, name, |capability, info| {
             let activator = scope.activator_for(info.address);
-            let mut open = OpenPeriods(BTreeMap::from([(END, Open::new(capability.delayed(&END)))]));
+            let mut open = OpenPeriods::new(capability.delayed(&END));
             move |(first, first_frontier), (second, second_frontier), output| {
-                first.for_each(|stamp, records| open.at(&stamp).first.append(records));
-                second.for_each(|stamp, records| open.at(&stamp).second.append(records));
-                let began = Instant::now();
-                while let Some(entry) = open.0.first_entry()
-                    && !first_frontier.less_equal(entry.key())
-                    && !second_frontier.less_equal(entry.key())
+                first.for_each(|stamp, records| append(&mut open.at(&stamp).0, records));
+                second.for_each(|stamp, records| append(&mut open.at(&stamp).1, records));
+                let mut began = None;
+                while let Some(earliest) = &mut open.earliest
+                    && !first_frontier.less_equal(earliest.time())
+                    && !second_frontier.less_equal(earliest.time())
                 {
-                    if began.elapsed() > TURN {
+                    if began.get_or_insert_with(Instant::now).elapsed() > TURN {
                         return activator.activate();
                     }
-                    let (period, closed) = entry.remove_entry();
-                    let mut results = close(period, closed.first, closed.second);
+                    let (period, (first, second)) = open.records.pop_first().expect("a period is open");
+                    let mut results = close(period, first, second);
                     if !results.is_empty() {
-                        output.session(&closed.capability).give_container(&mut results);
+                        output.session(earliest).give_container(&mut results);
+                    }
+                    match open.records.first_key_value() {
+                        Some((next, _)) => earliest.downgrade(next),
+                        None => open.earliest = None,
                     }
                 }
             }
@@ -95,23 +99,31 @@ impl<'scope, A: 'static> PerPeriod<'scope, A> for StreamVec<'scope, Period, A> {
     }
 }
 
-struct Open<A, B> {
-    capability: Capability<Period>,
-    first: Vec<A>,
-    second: Vec<B>,
-}
-
-impl<A, B> Open<A, B> {
-    fn new(capability: Capability<Period>) -> Self {
-        Self { capability, first: Vec::new(), second: Vec::new() }
+/// Most periods come as one batch, which need not be copied.
+fn append<T>(held: &mut Vec<T>, records: &mut Vec<T>) {
+    if held.is_empty() && records.len() > records.capacity() / 2 {
+        std::mem::swap(held, records);
+    } else {
+        held.append(records);
     }
 }
 
-struct OpenPeriods<A, B>(BTreeMap<Period, Open<A, B>>);
+struct OpenPeriods<A, B> {
+    records: BTreeMap<Period, (Vec<A>, Vec<B>)>,
+    /// For the first of them only, since timely tracks every capability on every worker.
+    earliest: Option<Capability<Period>>,
+}
 
 impl<A, B> OpenPeriods<A, B> {
-    fn at(&mut self, stamp: &InputCapability<Period>) -> &mut Open<A, B> {
+    fn new(end: Capability<Period>) -> Self {
+        Self { records: BTreeMap::from([(END, Default::default())]), earliest: Some(end) }
+    }
+
+    fn at(&mut self, stamp: &InputCapability<Period>) -> &mut (Vec<A>, Vec<B>) {
         let period = *stamp.least().expect("records carry a period");
-        self.0.entry(period).or_insert_with(|| Open::new(stamp.delayed(&period, 0)))
+        if self.earliest.as_ref().is_none_or(|earliest| period < *earliest.time()) {
+            self.earliest = Some(stamp.delayed(&period, 0));
+        }
+        self.records.entry(period).or_default()
     }
 }

@@ -14,7 +14,7 @@ const PIECE_BYTES: usize = 1 << 19;
 /// A snapshot is due when the journal has this many times the bytes of the last one. That bounds both the time
 /// that snapshots take, as a share of the run, and the time that recovery takes.
 const JOURNAL_FACTOR: u64 = 8;
-const LEAST_SNAPSHOT_BYTES: u64 = 61 << 19;
+const LEAST_SNAPSHOT_BYTES: u64 = 64 << 20;
 
 impl Store {
     /// Whether the journal has grown enough to be replaced.

@@ -32,7 +32,9 @@ function profileChart(svg, event, { period, volume }) {
   // The expectation is a fixed share of the stream, also in the periods in which the event had no document.
   const [own, stream] = [column(3), new Map(volume)];
   const total = (values) => values.reduce((sum, value) => sum + value, 0);
-  const share = total(own.map(([, value]) => value)) / total(own.map(([time]) => stream.get(time) ?? NaN));
+  // In a long profile, only the latest entries are sure to be single periods.
+  const latest = own.slice(-32);
+  const share = total(latest.map(([, value]) => value)) / total(latest.map(([time]) => stream.get(time) ?? NaN));
   const around = volume.filter(([time]) => time >= first - margin - length && time <= last + margin + length);
   const expected = bars(
     share >= 0 ? around.map(([time, documents]) => [time, documents * share]) : own,

@@ -59,7 +59,7 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
         wanted: Wanted,
         keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Errand> {
-        let (chronicler, halted) = (keeper.on_first("events", || Chronicler::new(settings)), keeper.halted());
+        let (chronicler, halted) = (keeper.on_one(0, "events", || Chronicler::new(settings)), keeper.halted());
         let (settings, neighbours) = (settings.clone(), keeper.neighbours());
         let documents = bring_home(self, neighbours).exchange(|_| 0);
         let findings = bursts.map(Finding::Burst).concat(communities.map(Finding::Community)).exchange(|_| 0);

@@ -166,7 +166,8 @@ impl<'a> Trait<'a> {
 
 /// From each mention of an entity, with the number of its document and its weight, to one actor for each.
 fn actors<'a>(mut mentions: Vec<(&'a Entity, usize, f32)>, one: f32) -> Vec<Actor<'a>> {
-    mentions.sort_by(|a, b| (a.0.key, &a.0.name, a.1).cmp(&(b.0.key, &b.0.name, b.1)));
+    // They come in order of document, which a stable sort keeps.
+    mentions.sort_by(|a, b| a.0.key.cmp(&b.0.key).then_with(|| a.0.name.cmp(&b.0.name)));
     let documents = |same: &[(&Entity, usize, f32)]| same.chunk_by(|a, b| a.1 == b.1).count();
     let mut actors: Vec<_> = mentions
         .chunk_by(|a, b| a.0.key == b.0.key)

@@ -46,7 +46,7 @@ pub struct Record {
     pub observed: u32,
     /// The reports that its most telling words would usually get in its active periods.
     pub expected: f64,
-    /// Its periods with documents, in order.
+    /// Its periods with documents, in order. Past 256 of them, earlier ones are joined.
     pub profile: Vec<Level>,
     /// The most typical first.
     pub evidence: Vec<Evidence>,

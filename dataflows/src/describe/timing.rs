@@ -4,7 +4,7 @@ use super::Level;
 use crate::clock::{Clock, DAY};
 use crate::document::Time;
 use crate::events::Event;
-use crate::events::event::Bin;
+use crate::events::profile::Bin;
 
 /// An active period ends when a whole day, and at least a whole period, brings no document.
 const QUIET: Time = DAY;
@@ -27,8 +27,7 @@ pub struct Timing {
 impl Timing {
     pub fn of(event: &Event, clock: Clock) -> Self {
         let bins = &event.profile[..];
-        let spells =
-            || bins.chunk_by(|a, b| b.moment.closed.period <= a.moment.closed.period + clock.periods_in(QUIET));
+        let spells = || bins.chunk_by(|a, b| b.since <= a.until() + clock.periods_in(QUIET));
         let first = |bins: &[Bin]| bins.iter().map(|bin| bin.first).min().unwrap_or_default();
         let last = |bins: &[Bin]| bins.iter().map(|bin| bin.last).max().unwrap_or_default();
         let periods = match &event.literal {
@@ -41,10 +40,10 @@ impl Timing {
                 literal.spells.iter().map(span).collect()
             }
         };
-        let peak = bins.iter().rev().max_by_key(|bin| bin.documents).expect("an event has documents");
+        let peak = bins.iter().rev().map(|bin| bin.busiest).max_by_key(|&(_, documents)| documents);
         Self {
             start: first(bins),
-            peak: clock.start_of(peak.moment.closed.period),
+            peak: clock.start_of(peak.expect("an event has documents").0),
             end: last(bins),
             spread: spread(bins),
             periods,
@@ -59,14 +58,14 @@ impl Timing {
 pub fn quiet_from(event: &Event, clock: Clock) -> Option<Time> {
     match &event.literal {
         Some(literal) => literal.spells.last()?.1.map(|pruned| clock.start_of(pruned)),
-        None => Some(clock.start_of(event.profile.last()?.moment.closed.period + clock.periods_in(QUIET) + 1)),
+        None => Some(clock.start_of(event.profile.last()?.until() + clock.periods_in(QUIET) + 1)),
     }
 }
 
 /// Observed against expected, period by period.
 pub fn profile(event: &Event, clock: Clock, usual: f64) -> Vec<Level> {
     let level = |bin: &Bin| Level {
-        time: clock.start_of(bin.moment.closed.period),
+        time: clock.start_of(bin.since),
         documents: bin.documents,
         observed: bin.observed,
         expected: usual * (bin.moment.closed.documents - bin.moment.began.documents) as f64,
@@ -90,7 +89,9 @@ fn busiest_day(bins: &[Bin]) -> u32 {
             reports -= bins[from].observed;
             from += 1;
         }
-        best = best.max(reports);
+        // Periods that have been joined may span many days.
+        let days = if bin.since < bin.until() { bin.moment.closed.days - bin.moment.began.days } else { 1.0 };
+        best = best.max((f64::from(reports) / days.max(1.0)).ceil() as u32);
     }
     best
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::centroid::Centroid;
-use super::window::{Member, Moment, Position};
-use crate::document::Time;
+use super::profile::{Bin, Profile};
+use super::window::{Member, Position};
 use crate::key::Key;
 use crate::periodic::Period;
 use crate::weights::Weighed;
@@ -17,21 +17,6 @@ use crate::weights::vector::{Probe, Vector};
 /// The most typical documents that an event keeps when it has twice as many.
 const KEPT_EVIDENCE: usize = 24;
 const SOURCES_REMEMBERED: usize = 64;
-
-/// An event's documents in one period.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Bin {
-    /// The period.
-    pub moment: Moment,
-    /// The time of the first of them.
-    pub first: Time,
-    /// The time of the last.
-    pub last: Time,
-    /// Their number, copies included.
-    pub documents: u32,
-    /// The independent reports among them.
-    pub observed: u32,
-}
 
 /// What the literal Algorithm 1 says of the one combination that is the event.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,7 +40,7 @@ pub struct Event {
     #[serde(with = "crate::shared::each")]
     pub evidence: Vec<Arc<Weighed>>,
     /// By period.
-    pub profile: SmallVec<[Bin; 2]>,
+    pub profile: Profile,
     /// Its documents, copies included.
     pub documents: u32,
     /// Documents that are no copies, counting each source once a stream day.
@@ -89,8 +74,7 @@ impl Event {
 
     /// Counts a document that adds to the event's reach only.
     pub(super) fn count(&mut self, member: &Member, observed: bool) {
-        let time = member.document.time;
-        self.add_bin(Bin { moment: member.moment, first: time, last: time, documents: 1, observed: observed.into() });
+        self.add_bin(Bin::of(member, observed));
     }
 
     /// Takes in a document, of which `vector` is the part that concerns the event.
@@ -151,11 +135,6 @@ impl Event {
         document.theme().is_some() && ends().all(|own| own.differs_in_theme(document))
     }
 
-    /// The time of its last document.
-    pub fn end(&self) -> Time {
-        self.profile.iter().map(|bin| bin.last).max().unwrap_or_default()
-    }
-
     /// Of two events that merge, the one with the lesser seniority keeps its id.
     pub(super) fn seniority(&self) -> impl Ord + use<> {
         (self.detected.unwrap_or(Period::MAX), std::cmp::Reverse(self.observed), self.id)
@@ -164,15 +143,7 @@ impl Event {
     fn add_bin(&mut self, bin: Bin) {
         self.documents += bin.documents;
         self.observed += bin.observed;
-        match self.profile.binary_search_by_key(&bin.moment.closed.period, |bin| bin.moment.closed.period) {
-            Err(at) => self.profile.insert(at, bin),
-            Ok(at) => {
-                let sum = &mut self.profile[at];
-                (sum.first, sum.last) = (sum.first.min(bin.first), sum.last.max(bin.last));
-                sum.documents += bin.documents;
-                sum.observed += bin.observed;
-            }
-        }
+        self.profile.add(bin);
     }
 
     fn remember_source(&mut self, source: (Key, f32)) {

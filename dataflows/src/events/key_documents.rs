@@ -30,7 +30,7 @@ impl Tracker {
 
     fn documents_since(&self, slot: super::Slot, since: Period) -> usize {
         let bins = self.events[slot as usize].profile.iter().rev();
-        bins.take_while(|bin| bin.moment.closed.period >= since).map(|bin| bin.observed as usize).sum()
+        bins.take_while(|bin| bin.until() >= since).map(|bin| bin.observed as usize).sum()
     }
 
     /// The documents with two or more of its keywords, and a high enough cosine to all of them.

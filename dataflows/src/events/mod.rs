@@ -9,6 +9,7 @@ pub mod index;
 mod key_documents;
 mod literal;
 mod onset;
+pub mod profile;
 mod tracker;
 pub mod window;
 

@@ -1,7 +1,7 @@
 //! When an event really began. A stray mention days before a surge can seed the group that the surge
 //! then joins, and would date a death or a crash too early.
 
-use super::event::Bin;
+use super::profile::Bin;
 use super::{Slot, Tracker};
 
 /// Earlier documents are strays when the stream day after them has this many times as many reports.
@@ -15,13 +15,13 @@ impl Tracker {
         let (event, window) = (&mut self.events[slot as usize], &mut self.window);
         // A document that has left the window has been reported as the event's.
         let oldest = window.get(window.first()).map_or(0, |member| member.moment.closed.period);
-        let intact = window.first() == 0 || event.profile[0].moment.closed.period > oldest;
+        let intact = window.first() == 0 || event.profile[0].since > oldest;
         let Some(onset) = onset(&event.profile).filter(|_| intact) else { return };
-        let Bin { moment, first, .. } = event.profile[onset];
+        let Bin { since: period, first, .. } = event.profile[onset];
         if event.evidence.iter().all(|document| document.time < first) {
             return;
         }
-        let (period, mut shed) = (moment.closed.period, Vec::new());
+        let mut shed = Vec::new();
         event.members.retain(|&mut position| {
             let Some(stray) = window.get(position).filter(|member| member.moment.closed.period < period) else {
                 return true;
@@ -31,7 +31,7 @@ impl Tracker {
             false
         });
         event.evidence.retain(|document| !shed.contains(&document.identity));
-        for bin in event.profile.drain(..onset) {
+        for bin in event.profile.remove_first(onset) {
             event.documents -= bin.documents;
             event.observed -= bin.observed;
         }

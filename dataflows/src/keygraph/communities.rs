@@ -11,6 +11,10 @@ use crate::topics::betweenness::{self, Edge, components};
 const LEAST_PARALLEL_EDGES: usize = 400;
 /// After this many scorings a component loses its full [`GraphSettings::cut_share`] at each, which bounds the work.
 const PATIENT_ROUNDS: u32 = 256;
+/// A component loses the full share, and as much again, for every this many edges that it has,
+const PATIENT_EDGES: usize = 4096;
+/// up to this many times.
+const MOST_HASTE: usize = 3;
 
 /// An edge of the keyword graph: two keywords, the lesser first.
 pub type Link = ([Key; 2], Strength);
@@ -103,11 +107,12 @@ impl Piece {
             if scores.iter().all(|&score| score <= limit) {
                 break;
             }
-            let most = ((self.edges.len() as f64 * settings.cut_share) as usize).max(1);
+            let haste = (self.edges.len() / PATIENT_EDGES).min(MOST_HASTE);
+            let most = ((self.edges.len() as f64 * settings.cut_share) as usize * (1 + haste)).max(1);
             let mut doomed = betweenness::highest(&scores, most, |edge| self.probabilities[edge]);
             self.rounds += 1;
             if self.rounds <= PATIENT_ROUNDS {
-                let floor = limit.max(scores[doomed[0]] / 2.0);
+                let floor = if haste > 0 { limit } else { limit.max(scores[doomed[0]] / 2.0) };
                 doomed.truncate(1 + doomed[1..].iter().take_while(|&&edge| scores[edge] > floor).count());
             }
             self.remove(doomed, settings);

@@ -31,7 +31,7 @@ pub trait KeywordGraph<'scope> {
         keeper: &Keeper,
     ) -> VecCollection<'scope, Period, Link>;
 
-    /// At each examination, on the first worker, the communities of the components that changed.
+    /// At each examination, on any one worker, the communities of the components that changed.
     fn keyword_communities(
         self,
         settings: &GraphSettings,
@@ -80,13 +80,16 @@ impl<'scope> KeywordGraph<'scope> for StreamVec<'scope, Period, Vec<Key>> {
         keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Community> {
         let (mut adjacency, settings) = (Adjacency::default(), settings.clone());
-        at_own_periods(self.keyword_graph(&settings, clock, keeper)).exchange(|_| 0).per_period(
-            "keygraph",
-            move |period, changes| {
-                let links = adjacency.update(changes);
-                if period == RESTORED { Vec::new() } else { communities(links, &settings) }
-            },
-        )
+        // The first worker has the event stage to do, and the others take turns to cut the graph.
+        let (last, mut turns) = (self.scope().peers() as u64 - 1, 0..);
+        let changes = at_own_periods(self.keyword_graph(&settings, clock, keeper)).exchange(move |_| last);
+        let graphs = changes.per_period("keygraph", move |period, changes| {
+            let links = adjacency.update(changes);
+            if period == RESTORED || links.is_empty() { Vec::new() } else { vec![links] }
+        });
+        graphs
+            .exchange(move |_| last - turns.next().unwrap_or(0) % last.max(1))
+            .per_period("keygraph", move |_, graphs| communities(graphs.concat(), &settings))
     }
 }
 

@@ -11,6 +11,7 @@ use timely::dataflow::operators::vec::Broadcast;
 
 use super::TopicModels;
 use super::sample::Sample;
+use crate::analysis::Analysed;
 use crate::checkpoint::Keeper;
 use crate::lull::Chore;
 use crate::periodic::{END, PerPeriod, Period};
@@ -44,33 +45,39 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         let size = settings.topics.as_ref().map_or(0, |topics| topics.sample_size);
         let interval = settings.clock.periods_in(settings.model_interval);
         // A worker passes on only what makes its own sample, which holds its part of the whole one.
-        let (mut own, mut own_interval) = (Sample::default(), 0);
+        let (mut own, mut own_interval) = (Sample::new(), 0);
         let candidates = self.per_period("topics", move |period, batches| {
             if std::mem::replace(&mut own_interval, period / interval) != own_interval {
-                own = Sample::default();
+                own = Sample::new();
             }
             let originals = batches.iter().flat_map(|batch| &batch.kept).filter(|kept| kept.original.is_none());
             originals
-                .filter(|kept| own.offer(kept.identity, &kept.read, size))
+                .filter(|kept| own.offer(kept.identity, (), size))
                 .map(|kept| (kept.identity, kept.read.clone()))
                 .collect()
         });
-        let trainer = keeper.on_first("topics", || Trainer {
+        // Not the first worker, which must not wait for models while it has events to find.
+        let host = keeper.neighbours() - 1;
+        let trainer = keeper.on_one(host, "topics", || Trainer {
             interval: None,
-            sample: Sample::default(),
+            sample: Sample::new(),
             documents: 0,
             serving: first,
             training: None,
         });
         let (settings, chore) = (settings.clone(), keeper.chore());
-        let models = candidates.exchange(|_| 0).per_period_with(census, "topics", move |period, sampled, census| {
-            let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
-            let mut trainer = trainer.borrow_mut();
-            let models = trainer.begin(period, &settings, &chore);
-            sampled.iter().for_each(|(identity, read)| _ = trainer.sample.offer(*identity, read, size));
-            trainer.documents += census.into_iter().sum::<Census>().originals;
-            Vec::from_iter(models)
-        });
+        let models = candidates.exchange(move |_| host as u64).per_period_with(
+            census,
+            "topics",
+            move |period, sampled, census| {
+                let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
+                let mut trainer = trainer.borrow_mut();
+                let models = trainer.begin(period, &settings, &chore);
+                sampled.into_iter().for_each(|(identity, read)| _ = trainer.sample.offer(identity, read, size));
+                trainer.documents += census.into_iter().sum::<Census>().originals;
+                Vec::from_iter(models)
+            },
+        );
         models.broadcast()
     }
 }
@@ -109,7 +116,7 @@ impl<'de> Deserialize<'de> for Training {
 #[derive(Serialize, Deserialize)]
 struct Trainer {
     interval: Option<u64>,
-    sample: Sample,
+    sample: Sample<Arc<Analysed>>,
     documents: u64,
     serving: Arc<TopicModels>,
     training: Option<Training>,
@@ -125,7 +132,7 @@ impl Trainer {
             Some(_) => {
                 let trained = self.training.take().map(|training| Arc::clone(&training.0));
                 self.serving = trained.clone().unwrap_or_else(|| self.serving.clone());
-                let sample = std::mem::take(&mut self.sample);
+                let sample = std::mem::replace(&mut self.sample, Sample::new());
                 let (previous, documents) = (self.serving.clone(), std::mem::take(&mut self.documents));
                 let topics = settings.topics.clone()?;
                 self.training = Some(Training::start(period, chore.clone(), move || {

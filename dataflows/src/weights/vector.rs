@@ -50,6 +50,9 @@ fn heaviest(terms: &mut [(Term, f32)], most: usize) -> &[(Term, f32)] {
     // Non-negative floats order as their bits do.
     let rank = |&(term, weight): &(Term, f32)| !(u64::from(weight.max(0.0).to_bits()) << 32 | u64::from(term));
     let kept = most.min(terms.len());
+    if terms.is_sorted_by_key(rank) {
+        return &terms[..kept];
+    }
     if kept < terms.len() {
         terms.select_nth_unstable_by_key(kept, rank);
     }
@@ -152,6 +155,8 @@ impl Probe {
 
     /// Adds `factor` times `addend` to `sum`, dropping terms that fall to nothing. Leaves the probe spent.
     pub fn add(&mut self, sum: &mut Vector, addend: &Vector, factor: f32) {
+        // Most sums are of two vectors, so the first makes room for the second.
+        sum.0.reserve(addend.0.len() * if sum.0.is_empty() { 2 } else { 1 });
         self.hold(addend);
         for (term, weight) in &mut sum.0 {
             let at = self.slot(*term);
