@@ -1,6 +1,7 @@
 //! What one reading of a document yields. No later stage reads its text again, except to quote it.
 
 use bitflags::bitflags;
+use bytemuck::{Pod, Zeroable};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -27,6 +28,7 @@ pub struct Analysed {
 pub struct Analysis {
     /// Content words in reading order, the title's first. Stop words, URLs and handles are left out,
     /// but every mention of an entity has at least one word here.
+    #[serde(with = "crate::plain")]
     pub words: Vec<Word>,
     /// Distinct entities, the most salient first.
     pub entities: Vec<Entity>,
@@ -41,7 +43,8 @@ pub struct Analysis {
 }
 
 /// One occurrence of a content word or number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Word {
     /// The key of its lower-case stem.
     pub stem: Key,
@@ -57,7 +60,8 @@ pub struct Word {
 
 bitflags! {
     /// What is known of one occurrence of a word.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+    #[repr(transparent)]
     pub struct Marks: u8 {
         /// It stands in the title.
         const TITLE = 1;

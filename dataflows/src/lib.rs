@@ -56,6 +56,7 @@ pub mod key;
 pub mod keygraph;
 pub mod lull;
 pub mod periodic;
+mod plain;
 mod pump;
 pub mod run;
 pub mod sample;

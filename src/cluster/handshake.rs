@@ -42,7 +42,6 @@ impl Meeting {
     /// Connects to every other process.
     pub fn hold(mut self) -> Result<Cluster> {
         self.choices.add("the version", env!("CARGO_PKG_VERSION"));
-        self.choices.add("the byte order", if cfg!(target_endian = "little") { "little-endian" } else { "big-endian" });
         let (deadline, own) = (Instant::now() + self.timeout, &self.hosts[self.process]);
         let listener = TcpListener::bind(own).with_context(|| format!("cannot listen on {own}"))?;
         listener.set_nonblocking(true)?;

@@ -49,13 +49,14 @@ impl Ledger<'_> {
     /// Adds a step to the journal, with the `standing` that it leaves. The `last` one is followed by the stream's end.
     pub fn record(&self, step: &Step, standing: &Standing, last: bool) -> Result<()> {
         let mut insert = self.transaction.prepare_cached("INSERT INTO journal (last_period, step) VALUES (?, ?)")?;
-        let mut rest = &step.documents[..];
+        let (mut rest, mut bytes) = (&step.documents[..], Vec::new());
         loop {
             // Each row is a step of its own, which leaves open the periods of those that follow.
             let (documents, after) = rest.split_at(if step.tick { rest.len() } else { rest.len().min(ROW_DOCUMENTS) });
             let open = after.iter().map(|&(period, _)| period).fold(step.open, Period::min);
             let last_period = documents.iter().map(|&(period, _)| period).fold(open, Period::max);
-            let packed = pack(&postcard::to_stdvec(&Step { documents, open, tick: step.tick })?)?;
+            bytes.clear();
+            let packed = pack(postcard::to_io(&Step { documents, open, tick: step.tick }, &mut bytes)?)?;
             self.store.journal_bytes.fetch_add(packed.len() as u64, Ordering::Relaxed);
             insert.execute((last_period as i64, packed))?;
             rest = after;

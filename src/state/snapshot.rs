@@ -39,15 +39,20 @@ impl Store {
             transaction.execute("DELETE FROM journal WHERE last_period < ?", [cut.min(END) as i64])?;
             let mut insert = transaction.prepare("INSERT INTO snapshot (part, piece) VALUES (?, ?)")?;
             self.snapshot_bytes.store(0, Ordering::Relaxed);
-            // A few at a time, so that the snapshot is not in memory twice.
-            for some in pieces.chunks(8 * rayon::current_num_threads()) {
-                let packed: Vec<_> = some.par_iter().map(|(part, piece)| (part, pack(piece))).collect();
-                for (part, piece) in packed {
+            // A few at a time, so that the snapshot is not in memory twice, and the next few while these are written.
+            let (sender, batches) = std::sync::mpsc::sync_channel(1);
+            std::thread::scope(|scope| {
+                let packed = pieces
+                    .chunks(4 * rayon::current_num_threads())
+                    .map(|some| some.par_iter().map(|(part, piece)| (part, pack(piece))).collect::<Vec<_>>());
+                scope.spawn(move || packed.map(|some| sender.send(some)).all(|sent| sent.is_ok()));
+                batches.into_iter().flatten().try_for_each(|(part, piece)| {
                     let piece = piece?;
                     self.snapshot_bytes.fetch_add(piece.len() as u64, Ordering::Relaxed);
                     insert.execute((part, piece))?;
-                }
-            }
+                    anyhow::Ok(())
+                })
+            })?;
             set(transaction, "pieces", &pieces.len())?;
             set(transaction, "sequence_at_cut", &sequence)?;
             if cut > END {

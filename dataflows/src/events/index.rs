@@ -17,7 +17,7 @@ const CANDIDATES: usize = 5;
 const VISIBLE: f32 = 0.45;
 const FULL_WEIGHT: f32 = u8::MAX as f32;
 
-const _: () = assert!(POSTINGS * LEADING_TERMS <= MOST_TERMS && POSTINGS * LEADING_TERMS <= u128::BITS as usize);
+const _: () = assert!(POSTINGS * LEADING_TERMS <= MOST_TERMS);
 
 /// One cache line of postings.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -28,14 +28,6 @@ struct Bucket {
     /// The place that the next new posting takes.
     next: u8,
     ids: [u32; POSTINGS],
-}
-
-impl Bucket {
-    /// A bit for each posting that has this `tag`.
-    #[inline]
-    fn tagged(&self, tag: u8) -> u32 {
-        self.tags.iter().enumerate().fold(0, |mask, (at, &other)| mask | u32::from(other == tag) << at)
-    }
 }
 
 /// Ids below 2^31 by the heaviest terms of their vectors.
@@ -64,14 +56,11 @@ impl Index {
         for &(term, weight) in vector.0.iter().take(LEADING_TERMS) {
             let bucket = self.bucket(term);
             let bucket = &mut self.buckets[bucket];
-            let ids = bucket.ids.iter().enumerate().fold(0, |mask, (at, &other)| mask | u32::from(other == id) << at);
-            let at = match ids & bucket.tagged(tag(term)) {
-                0 => {
+            let at =
+                (0..POSTINGS).find(|&at| bucket.ids[at] == id && bucket.tags[at] == tag(term)).unwrap_or_else(|| {
                     bucket.next = (bucket.next + 1) % POSTINGS as u8;
                     bucket.next.into()
-                }
-                posted => posted.trailing_zeros() as usize,
-            };
+                });
             (bucket.ids[at], bucket.tags[at], bucket.weights[at]) =
                 (id, tag(term), (weight / length * FULL_WEIGHT) as u8);
         }
@@ -87,18 +76,20 @@ impl Index {
         wanted: impl Fn(u32) -> bool,
     ) -> smallvec::IntoIter<[u32; CANDIDATES]> {
         let leading = &vector.0[..vector.0.len().min(LEADING_TERMS)];
-        // Which postings match is settled for all terms first, so that the cache misses overlap, and so that one loop
-        // of unforeseeable length follows rather than one for each term.
-        let mut matches = leading.iter().rev().fold(0u128, |matches, &(term, _)| {
-            matches << POSTINGS | u128::from(self.buckets[self.bucket(term)].tagged(tag(term)))
-        });
+        // Which postings match is settled for all terms first, so that the cache misses overlap.
+        let mut matches = [0u32; LEADING_TERMS];
+        for (mask, &(term, _)) in matches.iter_mut().zip(leading) {
+            let tags = self.buckets[self.bucket(term)].tags.iter().enumerate();
+            *mask = tags.fold(0, |mask, (at, &other)| mask | u32::from(other == tag(term)) << at);
+        }
         scratch.clear();
-        while matches != 0 {
-            let bit = matches.trailing_zeros() as usize;
-            matches &= matches - 1;
-            let ((term, weight), at) = (leading[bit / POSTINGS], bit % POSTINGS);
+        for (mut mask, &(term, weight)) in matches.into_iter().zip(leading) {
             let bucket = &self.buckets[self.bucket(term)];
-            *scratch.entry(bucket.ids[at] + 1) += weight * f32::from(bucket.weights[at]);
+            while mask != 0 {
+                let at = mask.trailing_zeros() as usize % POSTINGS;
+                mask &= mask - 1;
+                *scratch.entry(bucket.ids[at] + 1) += weight * f32::from(bucket.weights[at]);
+            }
         }
         let (mut best, mut least) = (SmallVec::<[(u32, f32); CANDIDATES + 1]>::new(), least * VISIBLE * FULL_WEIGHT);
         for (id, score) in scratch.terms() {

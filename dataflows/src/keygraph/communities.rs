@@ -12,7 +12,7 @@ const LEAST_PARALLEL_EDGES: usize = 400;
 /// After this many scorings a component loses its full [`GraphSettings::cut_share`] at each, which bounds the work.
 const PATIENT_ROUNDS: u32 = 256;
 /// A component loses the full share, and as much again, for every this many edges that it has,
-const PATIENT_EDGES: usize = 4096;
+const PATIENT_EDGES: usize = 2048;
 /// up to this many times.
 const MOST_HASTE: usize = 3;
 

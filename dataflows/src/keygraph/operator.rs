@@ -80,7 +80,7 @@ impl<'scope> KeywordGraph<'scope> for StreamVec<'scope, Period, Vec<Key>> {
         keeper: &Keeper,
     ) -> StreamVec<'scope, Period, Community> {
         let (mut adjacency, settings) = (Adjacency::default(), settings.clone());
-        // The first worker has the event stage to do, and the others take turns to cut the graph.
+        // The last worker keeps the graph, since the first has the event stage. All take turns to cut it.
         let (last, mut turns) = (self.scope().peers() as u64 - 1, 0..);
         let changes = at_own_periods(self.keyword_graph(&settings, clock, keeper)).exchange(move |_| last);
         let graphs = changes.per_period("keygraph", move |period, changes| {
@@ -88,7 +88,7 @@ impl<'scope> KeywordGraph<'scope> for StreamVec<'scope, Period, Vec<Key>> {
             if period == RESTORED || links.is_empty() { Vec::new() } else { vec![links] }
         });
         graphs
-            .exchange(move |_| last - turns.next().unwrap_or(0) % last.max(1))
+            .exchange(move |_| turns.next().unwrap_or(0))
             .per_period("keygraph", move |_, graphs| communities(graphs.concat(), &settings))
     }
 }

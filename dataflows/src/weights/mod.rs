@@ -9,6 +9,7 @@ pub mod weigh;
 
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -37,6 +38,7 @@ pub struct Weighed {
     /// The keys of its salient entities, each with the usual rate of its rarest word.
     pub names: SmallVec<[(Key, f32); SALIENT_ENTITIES]>,
     /// One for each of its words.
+    #[serde(with = "crate::plain")]
     pub weights: Vec<WordWeight>,
     /// Its most telling terms, around its lead or the passage with the most news in it.
     pub gist: Vector,
@@ -82,7 +84,8 @@ impl Weighed {
 }
 
 /// What the stream knew of a word when its document arrived.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct WordWeight {
     /// How telling it is.
     pub weight: f32,
