@@ -5,11 +5,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use groundswell_dataflows::chronicle::{Change, Placed, Report, Wanted};
 use groundswell_dataflows::describe::Record;
+use groundswell_dataflows::feed::Feed;
 use groundswell_dataflows::key::{Key, KeyMap};
 use groundswell_dataflows::periodic::Period;
-use groundswell_dataflows::run::{Feed, Job, Sink};
+use groundswell_dataflows::run::Job;
 use groundswell_dataflows::settings::Settings;
 use groundswell_dataflows::sift::Census;
+use groundswell_dataflows::sink::Sink;
 use groundswell_dataflows::warm::Prior;
 
 use crate::archive::Archive;

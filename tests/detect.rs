@@ -201,3 +201,28 @@ fn a_month_of_headlines_is_led_by_its_news() {
         assert!(table.contains(name), "{name}: {table}");
     }
 }
+
+#[test]
+fn timings_account_for_every_workers_time_and_change_no_result() {
+    let folder = demo();
+    let (listed, timings) = run(folder.path(), "detect posts.jsonl --workers 3 --timings");
+    assert_eq!(listed, run(folder.path(), "detect posts.jsonl").0);
+    let row = |name: &str| -> Vec<f64> {
+        let line = timings.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+        line.unwrap_or_else(|| panic!("{name}: {timings}")).split_whitespace().map(|it| it.parse().unwrap()).collect()
+    };
+    let stages = "reading copies topics rates weights bursts keygraph events describe output between idle";
+    let times: Vec<_> = stages.split(' ').map(row).collect();
+    assert!(times.iter().all(|workers| workers.len() == 3) && row("reading").iter().sum::<f64>() > 0.0);
+    assert!(times.iter().map(|workers| workers[0]).sum::<f64>() <= row("graph")[0] + 0.01, "{timings}");
+}
+
+#[test]
+fn an_event_that_never_ends_keeps_a_short_profile() {
+    let folder = with_posts(["Ferry capsizes near the harbour entrance, dozens missing"; 1400]);
+    let events = events(folder.path(), "detect posts.jsonl --period 1m");
+    let profile = events[0]["profile"].as_array().unwrap();
+    assert!(events.len() == 1 && (100..=256).contains(&profile.len()));
+    assert_eq!(profile.iter().map(|level| level[1].as_u64().unwrap()).sum::<u64>(), 1400);
+    assert_eq!(events[0]["periods"], json!([["2024-05-01T00:00:00Z", "2024-05-01T23:19:00Z"]]));
+}

@@ -50,6 +50,7 @@ pub mod describe;
 pub mod document;
 pub mod entities;
 pub mod events;
+pub mod feed;
 pub mod granularity;
 pub mod graph;
 pub mod key;
@@ -57,12 +58,14 @@ pub mod keygraph;
 pub mod lull;
 pub mod periodic;
 mod plain;
+mod prefetch;
 mod pump;
 pub mod run;
 pub mod sample;
 pub mod settings;
 pub mod shared;
 pub mod sift;
+pub mod sink;
 pub mod slab;
 pub mod statistics;
 pub mod stopwatch;
@@ -82,8 +85,10 @@ pub use crate::chronicle::Report;
 pub use crate::clock::{DAY, HOUR};
 pub use crate::describe::Record;
 pub use crate::document::{Document, Time};
-pub use crate::run::{Failure, Feed, Job, Sink, detect, ranked};
+pub use crate::feed::Feed;
+pub use crate::run::{Failure, Job, detect, ranked};
 pub use crate::settings::Settings;
+pub use crate::sink::Sink;
 
 /// The settings of a property test that draws the same cases on every run.
 #[cfg(test)]

@@ -12,9 +12,10 @@ use timely::worker::Worker;
 use crate::backlog::Backlog;
 use crate::checkpoint::Collector;
 use crate::document::Document;
+use crate::feed::{Cue, Feed};
 use crate::lull::Lull;
 use crate::periodic::Period;
-use crate::run::{Cue, Feed, Sink};
+use crate::sink::Sink;
 
 /// The documents that a worker reads before it serves the other stages, for which other workers may be waiting.
 const TURN: usize = 256;
@@ -72,7 +73,7 @@ impl Saving<'_> {
     }
 }
 
-/// Moves documents from `feed` to the graph until the feed ends. All workers add to `taken`.
+/// Moves documents from `feed` to the graph until the feed ends and the graph is empty. All workers add to `taken`.
 pub fn pump(
     worker: &mut Worker,
     mut inputs: Inputs,
@@ -95,7 +96,7 @@ pub fn pump(
             worker.step();
             continue;
         }
-        let Some(floor) = floor else { return };
+        let Some(floor) = floor else { break };
         let through = |period| !inputs.probe.less_equal(&period);
         lull.finish(through);
         backlog.update(floor, taken.load(Ordering::Relaxed), through);
@@ -107,5 +108,11 @@ pub fn pump(
             batch.into_iter().for_each(|(period, document)| inputs.early.entry(period).or_default().push(document));
             worker.step();
         }
+    }
+    let probe = inputs.probe.clone();
+    drop((inputs, saving));
+    while !probe.done() {
+        lull.finish(|period| !probe.less_equal(&period));
+        worker.step_or_park(None);
     }
 }

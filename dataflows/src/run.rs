@@ -4,7 +4,6 @@ use std::any::Any;
 use std::net::TcpStream;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
-use std::thread::Thread;
 
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
@@ -12,15 +11,17 @@ use timely::communication::{AllocatorBuilder, Hooks};
 use timely::dataflow::StreamVec;
 use timely::dataflow::operators::{Exchange, Probe};
 
-use crate::checkpoint::{Keeper, Resume, Snapshot};
+use crate::checkpoint::{Keeper, Resume};
 use crate::chronicle::{Change, Report, Wanted};
 use crate::describe::Record;
 use crate::document::Document;
+use crate::feed::{Documents, Feed};
 use crate::graph;
 use crate::periodic::{PerPeriod, Period};
 use crate::pump::{Inputs, Saving, pump};
 use crate::sample::Sample;
 use crate::settings::Settings;
+use crate::sink::Sink;
 use crate::stopwatch::Stopwatch;
 use crate::warm::Prior;
 
@@ -42,50 +43,6 @@ pub fn ranked(reports: Vec<Report>) -> Vec<Record> {
     let mut records: Vec<_> = reports.into_iter().filter_map(ended).collect();
     records.sort_by(Record::by_rank);
     records
-}
-
-/// Where documents come from. All workers share it, and whichever is free takes the next batch.
-pub trait Feed: Send + Sync + 'static {
-    /// The earliest period of any document not yet taken, or `None` when there will be no more.
-    /// It never goes back.
-    fn floor(&self) -> Option<Period>;
-
-    /// Some documents, each with its period. Empty if none are ready.
-    fn take(&self) -> Vec<(Period, Document)>;
-
-    /// A feed that can be empty before its end must unpark `worker` whenever it has news.
-    fn wake(&self, _worker: Thread) {}
-
-    /// Takes the next cue, if its period is not after `floor`. A cue must be there before the floor passes it.
-    fn cue(&self, _floor: Period) -> Option<(Period, Cue)> {
-        None
-    }
-}
-
-/// What a live feed asks for at a period.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cue {
-    /// Examine this period even if it has no documents.
-    Tick,
-    /// Save the state that all earlier periods have made.
-    Save,
-    /// Save it, and report nothing more.
-    Halt,
-}
-
-/// Where reports go.
-pub trait Sink: Send + 'static {
-    /// Receives each period's reports, in order, on the first worker. While it works, the input waits.
-    fn receive(&mut self, period: Period, reports: Vec<Report>);
-
-    /// Receives the state of the graph, after the reports of all periods before `cut` and before any other.
-    fn save(&mut self, _cut: Period, _snapshot: Snapshot) {}
-}
-
-impl Sink for Vec<Report> {
-    fn receive(&mut self, _: Period, reports: Vec<Report>) {
-        self.extend(reports);
-    }
 }
 
 /// A run of the graph.
@@ -210,11 +167,10 @@ impl Job {
                 });
                 written.probe_with(&inputs.probe);
             });
-            let (halted, probe) = (keeper.halted(), inputs.probe.clone());
+            let halted = keeper.halted();
             let collector = keeper.into_collector(worker);
             let saving = collector.map(|collector| Saving { collector, halted, sink: &*sink });
             pump(worker, inputs, saving, &*feed, &taken, &lull);
-            worker.step_or_park_while(None, || !probe.done());
             stop.into_iter().for_each(|stop| stop(worker));
         });
         workers.map_err(Failure)?.join().into_iter().collect::<Result<(), _>>().map_err(Failure)
@@ -234,31 +190,4 @@ fn channels(
     let (builders, guard) =
         initialize_networking_from_sockets(local, peers, process, workers, hooks).map_err(|error| error.to_string())?;
     Ok((builders.into_iter().map(AllocatorBuilder::Tcp).collect(), Box::new(guard)))
-}
-
-/// A feed of documents that are all in memory.
-pub struct Documents(Mutex<Vec<(Period, Document)>>);
-
-impl Documents {
-    const BATCH: usize = 256;
-
-    /// Takes `documents` in any order.
-    pub fn new(documents: impl IntoIterator<Item = Document>, settings: &Settings) -> Self {
-        let mut dated: Vec<_> =
-            documents.into_iter().map(|document| (settings.clock.period_of(document.time), document)).collect();
-        dated.sort_by_key(|&(period, _)| std::cmp::Reverse(period));
-        Self(Mutex::new(dated))
-    }
-}
-
-impl Feed for Documents {
-    fn floor(&self) -> Option<Period> {
-        self.0.lock().expect("no worker has panicked").last().map(|&(period, _)| period)
-    }
-
-    fn take(&self) -> Vec<(Period, Document)> {
-        let mut left = self.0.lock().expect("no worker has panicked");
-        let rest = left.len().saturating_sub(Self::BATCH);
-        left.split_off(rest)
-    }
 }

@@ -12,11 +12,13 @@ use crate::bursts::surges::SampleCounts;
 use crate::checkpoint::Keeper;
 use crate::chronicle::{Report, Wanted};
 use crate::clock::Clock;
+use crate::feed::Feed;
 use crate::graph;
 use crate::periodic::{PerPeriod, Period};
-use crate::run::{Failure, Feed, Job, Sink};
+use crate::run::{Failure, Job};
 use crate::settings::Settings;
 use crate::sift::Census;
+use crate::sink::Sink;
 use crate::weights::Weighed;
 
 /// The periods that enter the graph between two steps.

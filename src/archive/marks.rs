@@ -8,6 +8,8 @@ use crate::input::Bookmark;
 
 /// Rows are near enough to an order if their times, one after the other, cross their whole span this often at most.
 const CROSSINGS: u64 = 16;
+/// A smaller part is not worth opening its file again.
+const LEAST_BYTES: usize = 64 << 10;
 /// The most bytes of parts that may cover one moment.
 const OVERLAP_BYTES: usize = 8 << 20;
 
@@ -21,6 +23,9 @@ pub struct Mark {
 impl Mark {
     /// Nothing if `documents` are shuffled, since then so are the other parts.
     pub fn new(bookmark: Bookmark, documents: &[Document]) -> Option<Self> {
+        if bookmark.bytes() < LEAST_BYTES {
+            return None;
+        }
         let times = || documents.iter().map(|document| document.time);
         let (first, last) = times().min().zip(times().max())?;
         let travelled: u64 = times().zip(times().skip(1)).map(|(from, to)| from.abs_diff(to)).sum();

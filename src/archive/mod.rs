@@ -5,6 +5,8 @@
 mod marks;
 mod period;
 mod spool;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,9 +15,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use groundswell_dataflows::clock::Clock;
 use groundswell_dataflows::document::{Document, Time};
+use groundswell_dataflows::feed::Feed;
 use groundswell_dataflows::key::Key;
 use groundswell_dataflows::periodic::Period;
-use groundswell_dataflows::run::Feed;
 use groundswell_dataflows::sample::Sample;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -73,9 +75,10 @@ impl Archive {
     /// Reads `input`, and keeps no more than `memory_bytes` of it in memory.
     pub fn read_within(memory_bytes: usize, input: &Input, threads: usize, progress: &ProgressBar) -> Result<Self> {
         let (spool, markable) = (Spool::new(input.clone(), memory_bytes), AtomicUsize::new(0));
+        let copied = COPIED_BYTES.min(memory_bytes);
         let mut parts: Vec<(Run, Vec<Mark>, Sample)> = std::iter::repeat_with(Default::default).take(threads).collect();
         let keep = |(run, marks, sample): &mut (Run, Vec<_>, Sample), documents: Vec<_>, bookmark: Option<Bookmark>| {
-            let bookmark = bookmark.filter(|it| markable.fetch_add(it.bytes(), Ordering::Relaxed) >= COPIED_BYTES);
+            let bookmark = bookmark.filter(|it| markable.fetch_add(it.bytes(), Ordering::Relaxed) >= copied);
             match bookmark.and_then(|bookmark| Mark::new(bookmark, &documents)) {
                 Some(mark) => marks.push(mark),
                 None => documents.iter().try_for_each(|document| run.push(document, &spool))?,

@@ -35,6 +35,13 @@ impl From<Mark> for Block {
     }
 }
 
+#[cfg(test)]
+impl Block {
+    pub fn is_in_input(&self) -> bool {
+        matches!(self.place, Place::Input(_))
+    }
+}
+
 /// Where blocks are kept.
 pub struct Spool {
     input: Input,

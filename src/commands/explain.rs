@@ -9,9 +9,9 @@ use groundswell_dataflows::analysis::{Kind, Word};
 use groundswell_dataflows::chronicle::{Placed, Wanted};
 use groundswell_dataflows::document::{Document, Time};
 use groundswell_dataflows::entities::Analyser;
+use groundswell_dataflows::feed::Feed;
 use groundswell_dataflows::key::Key;
 use groundswell_dataflows::periodic::Period;
-use groundswell_dataflows::run::Feed;
 use groundswell_dataflows::sift::Census;
 use groundswell_dataflows::sift::spam::Screen;
 

@@ -10,8 +10,8 @@ use groundswell_dataflows::chronicle::{Change, Report};
 use groundswell_dataflows::clock::Clock;
 use groundswell_dataflows::document::Time;
 use groundswell_dataflows::periodic::{END, Period};
-use groundswell_dataflows::run::Sink;
 use groundswell_dataflows::sift::Census;
+use groundswell_dataflows::sink::Sink;
 
 use super::queue::Queue;
 use crate::gate::Intake;

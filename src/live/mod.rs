@@ -22,8 +22,9 @@ pub mod stop;
 use std::sync::Arc;
 
 use groundswell_dataflows::chronicle::Wanted;
-use groundswell_dataflows::run::{Job, Sink, Ties};
+use groundswell_dataflows::run::{Job, Ties};
 use groundswell_dataflows::settings::Settings;
+use groundswell_dataflows::sink::Sink;
 use groundswell_dataflows::warm::Prior;
 
 use self::queue::Queue;

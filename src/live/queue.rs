@@ -6,8 +6,8 @@ use std::thread::Thread;
 use std::time::Instant;
 
 use groundswell_dataflows::document::Document;
+use groundswell_dataflows::feed::{Cue, Feed};
 use groundswell_dataflows::periodic::Period;
-use groundswell_dataflows::run::{Cue, Feed};
 
 use crate::gate::{Intake, Step};
 

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use groundswell_dataflows::document::Time;
+use groundswell_dataflows::feed::Cue;
 use groundswell_dataflows::periodic::{END, Period};
-use groundswell_dataflows::run::Cue;
 
 use super::queue::Queue;
 use super::recent::Recent;

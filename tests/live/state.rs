@@ -103,7 +103,7 @@ fn other_options_and_damaged_or_newer_stores_are_refused_unharmed() {
         ("PRAGMA user_version = 999", "newer"),
         ("DELETE FROM snapshot WHERE number = 3", "damaged"),
         ("UPDATE snapshot SET piece = substr(piece, 1, length(piece) - 1) WHERE number = 3", "damaged"),
-        ("UPDATE snapshot SET part = 'other' WHERE part = 'weights'", "damaged"),
+        ("UPDATE snapshot SET part = 'other' WHERE part = 'totals'", "damaged"),
         ("UPDATE journal SET step = zeroblob(9)", "damaged"),
     ] {
         scene.database().execute_batch(harm).unwrap();

@@ -12,8 +12,8 @@ use super::{Burst, Phase, Sighting};
 use crate::clock::Pace;
 use crate::key::{Key, KeyMap, keep_within};
 use crate::periodic::SHARDS;
+use crate::prefetch::prefetch;
 use crate::statistics::rise_surprise;
-use crate::text::prefetch;
 use crate::tuning::Tuning;
 
 /// The windows, in stream days: from a sudden quake to a slow build-up. Each is whole periods.

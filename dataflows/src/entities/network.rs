@@ -10,8 +10,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::candidates::{SETTINGS, Setting};
 use super::features::Features;
+use crate::prefetch::prefetch;
 use crate::text::lexicon::{DIMENSIONS, Vector};
-use crate::text::prefetch;
 use crate::text::table::Table;
 
 /// The width of an embedding.

@@ -9,7 +9,8 @@ use super::network::{LABELS, Network, Profile, WINDOW};
 use super::{Page, Span};
 use crate::analysis::Kind;
 use crate::key::{KeyMap, combine};
-use crate::text::{Terms, prefetch};
+use crate::prefetch::prefetch;
+use crate::text::Terms;
 
 /// The kinds, in the order of their labels.
 pub const KINDS: [Kind; 4] = [Kind::Person, Kind::Organization, Kind::Location, Kind::Other];

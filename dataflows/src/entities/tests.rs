@@ -40,7 +40,7 @@ fn first(text: &str) -> Entity {
 fn only_content_words_are_kept() {
     let text = "RT @bob: A 30-year-old isn’t paying $1,500.50 for Mary's #BigStorm photos http://t.co/x1. Sad!";
     assert_eq!(words(text), "30 year old paying 1,500.50 Mary Big Storm photos Sad");
-    assert_eq!((analyse(text).links, analyse(text).sentences), (1, vec![0, text.find("Sad").unwrap() as u32]));
+    assert_eq!((analyse(text).links, analyse(text).sentences.to_vec()), (1, vec![0, text.find("Sad").unwrap() as u32]));
     assert_eq!(words("Write to a.b@mail.org or see www.example.org/a?b"), "Write see");
     assert_eq!(words("The fire in the state shocked the world"), "fire state shocked world");
     assert_eq!(words("it\u{fffd}s cold\u{fffd}wet, don\u{fffd}t go"), "cold wet go");

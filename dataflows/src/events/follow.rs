@@ -7,7 +7,7 @@ use super::centroid::similarity;
 use super::index::most_similar;
 use super::window::{Position, Window};
 use super::{Slot, Tracker};
-use crate::text::{prefetch, prefetch_all};
+use crate::prefetch::{prefetch, prefetch_all};
 
 impl Tracker {
     /// Puts a copy with its original. Returns whether that was possible.

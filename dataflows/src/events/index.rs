@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::text::prefetch;
+use crate::prefetch::prefetch;
 use crate::weights::vector::{MOST_TERMS, Probe, Term, Vector};
 
 const POSTINGS: usize = 10;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Slot;
 use crate::clock::Pace;
 use crate::key::{Key, KeyMap};
-use crate::text::{prefetch_all, prefetch_whole};
+use crate::prefetch::{prefetch_all, prefetch_whole};
 use crate::weights::Weighed;
 use crate::weights::vector::Vector;
 

@@ -11,7 +11,7 @@ use crate::topics::betweenness::{self, Edge, components};
 const LEAST_PARALLEL_EDGES: usize = 400;
 /// After this many scorings a component loses its full [`GraphSettings::cut_share`] at each, which bounds the work.
 const PATIENT_ROUNDS: u32 = 256;
-/// A component loses the full share, and as much again, for every this many edges that it has,
+/// For every this many edges that a component has, it may lose the share once more, and lower scores go too,
 const PATIENT_EDGES: usize = 2048;
 /// up to this many times.
 const MOST_HASTE: usize = 3;
@@ -112,7 +112,7 @@ impl Piece {
             let mut doomed = betweenness::highest(&scores, most, |edge| self.probabilities[edge]);
             self.rounds += 1;
             if self.rounds <= PATIENT_ROUNDS {
-                let floor = if haste > 0 { limit } else { limit.max(scores[doomed[0]] / 2.0) };
+                let floor = limit.max(scores[doomed[0]] / if haste > 0 { 4.0 } else { 2.0 });
                 doomed.truncate(1 + doomed[1..].iter().take_while(|&&edge| scores[edge] > floor).count());
             }
             self.remove(doomed, settings);

@@ -18,7 +18,7 @@ use crate::clock::Clock;
 use crate::document::Document;
 use crate::key::Key;
 use crate::periodic::{END, PerPeriod, Period, shard_of};
-use crate::text::{prefetch, prefetch_all};
+use crate::prefetch::{prefetch, prefetch_all};
 
 /// A document after its one reading.
 type Reading = Result<(Key, Arc<Analysed>), Rejection>;

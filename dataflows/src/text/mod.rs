@@ -6,7 +6,6 @@ mod language;
 #[doc(hidden)]
 pub mod lexicon;
 mod markup;
-mod prefetch;
 mod recognise;
 mod scan;
 mod stop_words;
@@ -19,7 +18,6 @@ mod tokens;
 pub use fold::fold;
 pub use language::{Language, UnknownLanguage};
 pub use markup::strip_markup;
-pub(crate) use prefetch::{prefetch, prefetch_all, prefetch_whole};
 pub(crate) use recognise::recognise;
 pub(crate) use term::{Term, Traits};
 pub(crate) use terms::Terms;

@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 
 use bytemuck::{Pod, bytes_of, pod_read_unaligned};
 
-use super::prefetch::prefetch;
 use crate::key::Key;
+use crate::prefetch::prefetch;
 
 const CHECK: usize = 3;
 const RECORDS_PER_BUCKET: usize = 3;

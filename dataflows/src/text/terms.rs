@@ -8,9 +8,9 @@ use std::ops::Range;
 use super::fold::fold_into;
 use super::hashtags::word_breaks;
 use super::language::Language;
-use super::prefetch::prefetch;
 use super::term::{Term, Traits};
 use crate::key::{Key, KeyMap, KeySet, combine, key_of};
+use crate::prefetch::prefetch;
 
 const SLOT_BITS: u32 = 19;
 const MOST_TERMS: usize = 1 << (SLOT_BITS - 1);

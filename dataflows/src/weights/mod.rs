@@ -17,7 +17,7 @@ use self::vector::Vector;
 use crate::analysis::{Analysed, Analysis, Extent, SALIENT_ENTITIES, Word};
 use crate::document::Time;
 use crate::key::Key;
-use crate::text::prefetch_whole;
+use crate::prefetch::prefetch_whole;
 use crate::topics::Topic;
 
 /// A document with all that events are made from.

@@ -20,11 +20,13 @@ use crate::sift::Census;
 use crate::sift::operator::Sifted;
 use crate::topics::TopicModels;
 
-/// Something for each of one worker's terms whose shard is on another, in the order of its vocabulary.
+/// Something for each of a reader's terms whose shard has one owner, in the order of the reader's vocabulary.
 #[derive(Clone, Serialize, Deserialize)]
 struct Letter<T> {
+    /// The worker that has the documents.
     reader: usize,
-    keeper: usize,
+    /// The worker that has the shards.
+    owner: usize,
     terms: Vec<T>,
 }
 
@@ -78,7 +80,7 @@ impl<'scope> Weigh<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
             for item in news {
                 match item {
                     News::Topics(models) => *topics = models,
-                    News::Rates(letter) => rates[letter.keeper] = letter.terms.into_iter(),
+                    News::Rates(letter) => rates[letter.owner] = letter.terms.into_iter(),
                 }
             }
             let Some(batch) = batches.first() else { return Vec::new() };
@@ -91,7 +93,7 @@ impl<'scope> Weigh<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
 
 /// The letters that tell each worker of the `counts` that belong to its shards.
 fn divide(counts: &[TermCount], reader: usize, workers: usize) -> impl Iterator<Item = Letter<TermCount>> + use<> {
-    let letter = |keeper| Letter { reader, keeper, terms: Vec::with_capacity(counts.len() / workers * 9 / 8) };
+    let letter = |owner| Letter { reader, owner, terms: Vec::with_capacity(counts.len() / workers * 9 / 8) };
     let mut letters: Vec<_> = (0..workers).map(letter).collect();
     counts.iter().for_each(|&count| letters[shard_of(count.term) % workers].terms.push(count));
     letters.into_iter().filter(|letter| !letter.terms.is_empty())
@@ -107,7 +109,7 @@ fn look_up<'scope>(
 ) -> StreamVec<'scope, Period, Letter<TermRate>> {
     let stream = keeper.replicated("totals", || (Pace::default(), rates.totals));
     let (shards, pruning, settings) = (keeper.sharded_from("terms", rates.shards), keeper.chore(), settings.clone());
-    let answers = counts.exchange(|letter| letter.keeper as u64).per_period_with(
+    let answers = counts.exchange(|letter| letter.owner as u64).per_period_with(
         census,
         "rates",
         move |period, letters, census| {
@@ -119,9 +121,9 @@ fn look_up<'scope>(
                 totals.fade(shards, pace.advance(settings.clock, period, documents), tuning);
                 totals.add(shards, letters.iter().flat_map(|letter| &letter.terms), documents);
             }
-            let answer = |Letter { reader, keeper, terms }: Letter<TermCount>| Letter {
+            let answer = |Letter { reader, owner, terms }: Letter<TermCount>| Letter {
                 reader,
-                keeper,
+                owner,
                 terms: totals.rates(shards, &terms, tuning),
             };
             letters.into_iter().map(answer).collect()
