@@ -37,6 +37,11 @@ impl Backlog {
         }
     }
 
+    /// Whether all closed periods are through.
+    pub fn is_empty(&self) -> bool {
+        self.opened.len() <= 1
+    }
+
     /// The open period does not count, since it cannot pass until it has all its documents.
     pub fn has_room(&self) -> bool {
         let (Some(first), Some(open)) = (self.opened.front(), self.opened.back()) else { return true };

@@ -16,6 +16,11 @@ pub trait Feed: Send + Sync + 'static {
     /// Some documents, each with its period. Empty if none are ready.
     fn take(&self) -> Vec<(Period, Document)>;
 
+    /// Whether its documents may as well wait until the closed periods are through, which those then are sooner.
+    fn can_wait(&self) -> bool {
+        false
+    }
+
     /// A feed that can be empty before its end must unpark `worker` whenever it has news.
     fn wake(&self, _worker: Thread) {}
 

@@ -17,10 +17,10 @@ fn load(address: *const u8) {
     let _ = address;
 }
 
-/// Starts to load the first kilobyte of `values`.
+/// Starts to load the first two kilobytes of `values`.
 #[inline(always)]
 pub(crate) fn prefetch_all<T>(values: &[T]) {
-    values.iter().step_by((64 / size_of::<T>()).max(1)).take(16).for_each(prefetch);
+    values.iter().step_by((64 / size_of::<T>()).max(1)).take(32).for_each(prefetch);
 }
 
 /// Starts to load every cache line of a value.

@@ -100,7 +100,8 @@ pub fn pump(
         let through = |period| !inputs.probe.less_equal(&period);
         lull.finish(through);
         backlog.update(floor, taken.load(Ordering::Relaxed), through);
-        let batch = if backlog.has_room() { feed.take() } else { Vec::new() };
+        let reads = backlog.is_empty() || backlog.has_room() && !feed.can_wait();
+        let batch = if reads { feed.take() } else { Vec::new() };
         taken.fetch_add(batch.len() as u64, Ordering::Relaxed);
         if batch.is_empty() && feed.floor() == Some(floor) {
             worker.step_or_park(None);

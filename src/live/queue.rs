@@ -106,6 +106,12 @@ impl Feed for Queue {
         batch
     }
 
+    fn can_wait(&self) -> bool {
+        let waiting = self.lock();
+        let keeps_up = waiting.batches.len() < MOST_WAITING / 2 && !waiting.ended;
+        keeps_up && waiting.batches.front().is_none_or(|&(floor, _)| floor == waiting.open)
+    }
+
     fn wake(&self, worker: Thread) {
         self.lock().workers.push(worker);
     }

@@ -76,17 +76,17 @@ pub fn is_telling(subset: Subset) -> bool {
     without_lowest & without_lowest.wrapping_sub(1) == 0 && subset.0 != TOPIC
 }
 
-/// Appends the sightings of `document`: of every subset, or of the telling ones.
-pub fn sight(document: &Weighed, every_subset: bool, sightings: &mut Vec<Sighting>) {
+/// The sightings of `document`: of every subset, or of the telling ones.
+pub fn sight(document: &Weighed, every_subset: bool) -> impl Iterator<Item = Sighting> {
     let members = Members::of(document);
-    sightings.extend(members.subsets().filter(|&subset| every_subset || is_telling(subset)).map(|subset| {
+    members.subsets().filter(move |&subset| every_subset || is_telling(subset)).map(move |subset| {
         let least_usual = document.topic.as_ref().filter(|_| subset.has_topic()).map_or(0.0, |topic| {
             let names = document.names.iter().enumerate().filter(|&(at, _)| subset.has_entity(at));
             topic.share * names.map(|(_, &(_, usual))| usual).fold(1.0, f32::min)
         });
         let (time, source) = (document.time, document.source as u32);
         Sighting { combination: members.key(subset), document: document.identity, time, source, least_usual }
-    }));
+    })
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use timely::dataflow::StreamVec;
+use timely::dataflow::channels::pact::Pipeline;
+use timely::dataflow::operators::Operator;
 
 use super::combinations::sight;
 use super::surges::{SampleCounts, Surges, Timeline};
@@ -29,12 +31,14 @@ pub trait Sight<'scope> {
 impl<'scope> Sight<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
     fn sightings(self, settings: &Settings) -> StreamVec<'scope, Period, Sighting> {
         let (counts, every_subset) = (settings.counts_combinations(), settings.thresholds.is_some());
-        self.per_period("bursts", move |_, documents| {
-            let mut sightings = Vec::new();
-            for document in documents.iter().filter(|document| counts && document.original.is_none()) {
-                sight(document, every_subset, &mut sightings);
+        self.unary(Pipeline, "bursts", |_, _| {
+            move |input, output| {
+                input.for_each(|stamp, documents| {
+                    let originals = documents.drain(..).filter(|document| counts && document.original.is_none());
+                    let mut session = output.session(&stamp);
+                    originals.for_each(|document| session.give_iterator(sight(&document, every_subset)));
+                })
             }
-            sightings
         })
     }
 }

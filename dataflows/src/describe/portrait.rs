@@ -9,8 +9,8 @@ use crate::analysis::{Analysis, Entity, Marks, Word};
 use crate::bursts::combinations::Subset;
 use crate::events::Event;
 use crate::key::{Key, combine};
-use crate::weights::term_of;
 use crate::weights::vector::{Probe, Vector, short};
+use crate::weights::{Weighed, term_of};
 
 /// The heaviest terms of the centroid, which are looked for in the evidence.
 const TERMS: usize = 24;
@@ -74,6 +74,7 @@ impl<'a> Portrait<'a> {
         core.0.iter().zip(1u8..).for_each(|(&(term, _), number)| *probe.entry(term) = number.into());
         let mut mentions = Vec::new();
         for (document, number) in event.evidence.iter().zip(1..) {
+            Weighed::load_ahead(event.evidence[number..].iter().map(|next| &**next));
             let analysis = &document.read.analysis;
             let subset = event.literal.as_ref().and_then(|literal| Subset::of(document, literal.combination));
             for (word, weight) in analysis.words.iter().zip(&document.weights) {

@@ -130,13 +130,18 @@ impl Tracker {
     fn gather(&mut self, positions: &[Position], centres: impl Fn(&Weighed) -> Vec<usize>) {
         let hosts = self.hosts_of(positions.iter().copied());
         let mut rest = Vec::new();
-        for &position in positions {
+        let loose: Vec<_> = positions.iter().copied().filter(|&at| self.window.event(at).is_none()).collect();
+        for (at, &position) in loose.iter().enumerate() {
+            Weighed::load_ahead(loose[at + 1..].iter().map(|&next| &*self.window[next].document));
+            // A copy joins with its original.
             if self.window.event(position).is_some() {
                 continue;
             }
             let member = &self.window[position];
             let passage = member.document.passage(centres(&member.document).into_iter(), &mut self.scratch);
-            self.probe.hold(&passage);
+            if !hosts.is_empty() {
+                self.probe.hold(&passage);
+            }
             let open = hosts
                 .iter()
                 .take(HOSTS)

@@ -1,5 +1,6 @@
 //! Which words matter in a document? Those that are rare in the stream, names, and those on the rise.
 
+mod heaviest;
 pub mod keywords;
 pub mod operator;
 pub mod rates;
@@ -17,7 +18,7 @@ use self::vector::Vector;
 use crate::analysis::{Analysed, Analysis, Extent, SALIENT_ENTITIES, Word};
 use crate::document::Time;
 use crate::key::Key;
-use crate::prefetch::prefetch_whole;
+use crate::prefetch::{prefetch_all, prefetch_whole};
 use crate::topics::Topic;
 
 /// A document with all that events are made from.
@@ -63,6 +64,18 @@ impl Weighed {
     /// Its topic, if that is a main theme of an entity.
     pub fn theme(&self) -> Option<&Topic> {
         self.topic.as_deref().filter(|topic| topic.entity.is_some() && topic.share >= THEME_SHARE)
+    }
+
+    /// For a pass over the words of documents that have left the cache: starts to load the `next` three, each one
+    /// pointer further than the last call did.
+    pub(crate) fn load_ahead<'a>(mut next: impl Iterator<Item = &'a Self>) {
+        if let Some(first) = next.next() {
+            prefetch_all(&first.read.analysis.words);
+            prefetch_all(&first.read.analysis.entities);
+            prefetch_all(&first.weights);
+        }
+        next.next().into_iter().for_each(|second| prefetch_whole(&*second.read));
+        next.next().into_iter().for_each(prefetch_whole);
     }
 
     /// Drops `documents`, each loaded ahead of its turn: they have long left the cache.

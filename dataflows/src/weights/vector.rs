@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::heaviest::heaviest;
 use crate::key::Key;
 
 /// A term within vectors: 32 bits of its key, never zero.
@@ -43,21 +44,6 @@ impl Vector {
         let kept = heaviest(&mut self.0, most).len();
         self.0.truncate(kept);
     }
-}
-
-/// Moves the heaviest `most` terms to the front, in order. Ties go to the greater term.
-fn heaviest(terms: &mut [(Term, f32)], most: usize) -> &[(Term, f32)] {
-    // Non-negative floats order as their bits do.
-    let rank = |&(term, weight): &(Term, f32)| !(u64::from(weight.max(0.0).to_bits()) << 32 | u64::from(term));
-    let kept = most.min(terms.len());
-    if terms.is_sorted_by_key(rank) {
-        return &terms[..kept];
-    }
-    if kept < terms.len() {
-        terms.select_nth_unstable_by_key(kept, rank);
-    }
-    terms[..kept].sort_unstable_by_key(rank);
-    &terms[..kept]
 }
 
 const SLOTS: usize = 2048;
