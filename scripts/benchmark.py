@@ -5,6 +5,7 @@ import argparse
 import csv
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -51,6 +52,7 @@ def main() -> None:
     parser.add_argument("archives", nargs="+", type=Path, help="uncompressed JSON Lines with `time` and `text`")
     parser.add_argument("--binary", type=Path, default=Path("target/release/groundswell"))
     parser.add_argument("--methods", default="auto", help="comma-separated")
+    parser.add_argument("--runs", type=int, default=3, help="of each method, whose median counts")
     parser.add_argument("--one-core", action="store_true", help="also time each method pinned to one core")
     parser.add_argument("--peer", type=Path, help="the `stories` binary")
     parser.add_argument("--peer-window", type=int, default=112_800, help="documents in half a day of the archive")
@@ -64,9 +66,15 @@ def main() -> None:
             print(archive.name, *(f"{name} {taken:.1f} s" for name, taken in others.items()), sep=", ")
             for method in args.methods.split(","):
                 detect = [args.binary, "detect", archive, "--method", method, "--format", "jsonl"]
-                taken, gigabytes = seconds(detect, scratch / "out")
-                if args.one_core:
-                    others["one core"], _ = seconds(detect, scratch / "out", {min(os.sched_getaffinity(0))})
+                runs, pinned = [], []
+                # In turns, since a run is quicker just after another has touched the same memory.
+                for _ in range(args.runs):
+                    runs.append(seconds(detect, scratch / "out"))
+                    if args.one_core:
+                        pinned.append(seconds(detect, scratch / "out", {min(os.sched_getaffinity(0))})[0])
+                taken, gigabytes = statistics.median_low(runs)
+                if pinned:
+                    others["one core"] = statistics.median_low(pinned)
                 ratios = (f"{other / taken:.2f}x {name}" for name, other in others.items())
                 print(f"  {method}: {taken:.2f} s, {gigabytes:.2f} GB", *ratios, sep=", ", flush=True)
 

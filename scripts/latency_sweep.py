@@ -7,6 +7,7 @@ Options that this script does not know, such as --period 1h, go to `groundswell 
 import argparse
 import json
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,11 @@ PERCENTILES = ("p50", "p90", "p99")
 def replay(binary: str, archive: str, rate: int, options: list[str]) -> Any:
     """The measurements of one replay, which follow its changes."""
     command = [binary, "replay", archive, "--rate", str(rate), "--format", "json", *options]
-    output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    return json.loads(output.rstrip().rpartition(b"\n")[2])
+    # Through a pipe, the time that this script takes to read would count as latency.
+    with tempfile.TemporaryFile() as output:
+        subprocess.run(command, stdout=output, check=True)
+        output.seek(0)
+        return json.loads(output.readlines()[-1])
 
 
 def plot(results: dict[int, Any], path: Path) -> None:

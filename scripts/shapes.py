@@ -22,7 +22,7 @@ USUAL = 200_000
 NAME = "Angela Merkel"
 # Neighbours in an archive are on related subjects, which keeps a joined text on one.
 NEIGHBOURS = 50
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 60
 
 Row = tuple[int, str]
 
