@@ -92,7 +92,9 @@ def write(rows: Iterable[Row], path: Path) -> None:
 def cell(command: list[str]) -> str:
     began = time.perf_counter()
     try:
-        run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, timeout=PATIENCE_SECONDS)
+        run = subprocess.run(
+            command, check=False, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, timeout=PATIENCE_SECONDS
+        )
     except subprocess.TimeoutExpired:
         return f"> {PATIENCE_SECONDS}"
     taken = time.perf_counter() - began
