@@ -1,16 +1,18 @@
 //! Community detection on real keyword graphs: its speed (`cut`), and what sampling changes (`sampling`).
 
 mod analysed;
+mod peer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use analysed::{Corpora, export, timed};
+use analysed::{Corpora, timed};
 use anyhow::Result;
 use groundswell_dataflows::analysis::{Analysed, Marks};
 use groundswell_dataflows::clock::DAY;
 use groundswell_dataflows::key::Key;
 use groundswell_dataflows::keygraph::{Community, GraphSettings, Link, Strength, communities};
 use groundswell_dataflows::topics::betweenness::{self, Edge};
+use peer::export;
 use serde_json::json;
 
 fn main() -> Result<()> {
@@ -32,7 +34,7 @@ fn graph(documents: &[Analysed]) -> Vec<Link> {
     let mut counts = BTreeMap::<[Key; 2], u32>::new();
     for analysed in documents {
         let words = analysed.analysis.words.iter().filter(|word| !word.marks.contains(Marks::NUMBER));
-        let stems: std::collections::BTreeSet<Key> = words.map(|word| word.stem).collect();
+        let stems: BTreeSet<Key> = words.map(|word| word.stem).collect();
         for &first in &stems {
             stems.range(first..).for_each(|&second| *counts.entry([first, second]).or_default() += 1);
         }

@@ -5,7 +5,7 @@ mod analysed;
 
 use std::sync::Arc;
 
-use analysed::{Corpora, export, run, timed};
+use analysed::{Corpora, run, timed};
 use anyhow::Result;
 use groundswell_dataflows::analysis::Analysed;
 use groundswell_dataflows::bursts::combinations::{Members, is_telling};
@@ -55,13 +55,11 @@ fn stages(corpora: &Corpora, name: &str) -> Result<()> {
         ("whole graph, keygraph", &|| graph(Method::KeyGraph)),
         ("whole graph, auto", &|| graph(Method::Auto)),
     ];
-    let mut results = serde_json::Map::new();
     for (stage, work) in stages {
         let micros = timed(1, || std::hint::black_box(work()))?.1 * 1e6 / corpus.len() as f64;
         println!("{name:16} {stage:22} {micros:6.2} µs a document");
-        results.insert(stage.into(), micros.into());
     }
-    export(&results.into())
+    Ok(())
 }
 
 fn weights(corpus: &[Analysed], settings: &Settings) -> usize {
@@ -70,12 +68,13 @@ fn weights(corpus: &[Analysed], settings: &Settings) -> usize {
     for batch in corpus.chunks(BATCH) {
         let vocabulary = numbering.number(batch.iter().map(|read| (read, true)));
         totals.add(&mut shards, vocabulary.counts.iter(), batch.len() as u64);
-        let (standing, mut numbers) =
-            (totals.rates(&shards, &vocabulary.counts, &settings.tuning), &vocabulary.numbers[..]);
+        let standing = totals.rates(&shards, &vocabulary.counts, &settings.tuning);
+        let mut numbers = &vocabulary.numbers[..];
         for Analysed { analysis, .. } in batch {
             let words =
                 Numbered { counts: &vocabulary.counts, rates: &standing, numbers: &numbers[..analysis.words.len()] };
             terms += scales.weigh(analysis, words, &settings.tuning).1.0.len();
+            // The number of its source follows those of its words.
             numbers = &numbers[analysis.words.len() + 1..];
         }
     }

@@ -1,16 +1,18 @@
 //! The speed of the Gibbs sampler (`sampler`), and the cost of topics in a stream (`stream`, `paper`).
 
 mod analysed;
+mod peer;
 
 use std::sync::Arc;
 
-use analysed::{Corpora, export, timed};
+use analysed::{Corpora, timed};
 use anyhow::Result;
 use groundswell_dataflows::analysis::Analysed;
 use groundswell_dataflows::clock::DAY;
 use groundswell_dataflows::key::KeySet;
 use groundswell_dataflows::topics::lda::{Lda, Parameters};
 use groundswell_dataflows::topics::{Corpus, TopicModels, TopicSettings};
+use peer::export;
 use serde_json::json;
 
 const ITERATIONS: u32 = 100;

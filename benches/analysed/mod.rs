@@ -1,4 +1,4 @@
-//! Analysed corpora and a stopwatch, for the benchmarks of topics and communities.
+//! Analysed corpora and a stopwatch, for the benchmarks of stages, topics and communities.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -63,12 +63,4 @@ pub fn timed<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Result<(T,
         (work(), start.elapsed().as_secs_f64())
     };
     Ok(pool.install(|| [once(), once()].into_iter().fold(once(), |best, run| if run.1 < best.1 { run } else { best })))
-}
-
-/// Hands a peer's script the input and the results, if it asked for them.
-pub fn export(results: &serde_json::Value) -> Result<()> {
-    if let Some(path) = std::env::var_os("GROUNDSWELL_EXPORT") {
-        std::fs::write(path, results.to_string())?;
-    }
-    Ok(())
 }

@@ -244,6 +244,7 @@ fn propagate<const N: usize, const M: usize>(
 
 #[inline(always)]
 fn dot<const N: usize>(left: &[f32; N], right: &[f32; N]) -> f32 {
+    const { assert!(N.is_multiple_of(8), "no remainder is summed") };
     let mut sums = [0.0; 8];
     for chunk in 0..N / 8 {
         for lane in 0..8 {

@@ -1,7 +1,6 @@
 //! The reading stage, through its public interface.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Analyser, ReadingSettings, UserName};
 use crate::analysis::{Analysis, Entity, Kind, Marks, Word};
@@ -239,7 +238,7 @@ fn awkward_text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(500))]
 
     #[test]
     fn any_text_gives_valid_spans(

@@ -9,7 +9,7 @@ use groundswell_dataflows::document::{GivenEntity, Time};
 use groundswell_dataflows::settings::{Method, Settings};
 use proptest::prelude::*;
 
-use crate::stream::{START, Stream, last_records, seeded, settings};
+use crate::stream::{Run, START, Stream, last_records, seeded, settings};
 
 const NAMES: [&str; 5] = ["Aldra", "Bexon", "Corvil", "Dunmar", "Elsk"];
 
@@ -76,12 +76,12 @@ proptest! {
         workers in 1..6usize,
     ) {
         let settings = Settings { thresholds: Some(limits), topics: None, ..settings(Method::Burst) };
-        let events = last_records(stream(&hours).reports(&settings, workers, false, false));
+        let events = last_records(stream(&hours).reports(&settings, workers, Run::Causal));
         let expected = sequential(&hours, limits);
         prop_assert_eq!(events.len(), expected.len());
         let close = |hour: usize| START + (hour as Time + 1) * HOUR;
         for (combination, spells) in expected {
-            let names: BTreeSet<_> = (0..5).filter(|bit| combination >> bit & 1 == 1).map(|bit| NAMES[bit]).collect();
+            let names: BTreeSet<_> = (0..NAMES.len()).filter(|bit| combination >> bit & 1 == 1).map(|bit| NAMES[bit]).collect();
             let event = events.iter().find(|event| names == event.entities.iter().map(|entity| &*entity.name).collect());
             let periods = &event.unwrap().periods;
             prop_assert_eq!(periods.len(), spells.len());

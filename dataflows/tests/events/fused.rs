@@ -7,7 +7,7 @@ use groundswell_dataflows::clock::{DAY, HOUR};
 use groundswell_dataflows::settings::Method;
 use proptest::prelude::*;
 
-use crate::stream::{START, Stream, label, labels, last_records, seeded, settings, the};
+use crate::stream::{Run, START, Stream, label, labels, last_records, seeded, settings, the};
 
 const FIRE: &str = "fire warehouse smoke firefighters roof";
 const BRIDGE: &str = "bridge barge girder closed inspectors";
@@ -112,10 +112,10 @@ proptest! {
         let mut stream = Stream::new(seed);
         stream.chatter(0, 12 * DAY, 1500).happening("fire", "Leeds", FIRE, 2 * DAY, 2 * DAY, 40);
         stream.happening("bridge", "Lyon", BRIDGE, 11 * DAY, DAY, 30);
-        let once = last_records(stream.reports(&settings(method), 1, false, false));
+        let once = last_records(stream.reports(&settings(method), 1, Run::Causal));
         stream.random.shuffle(&mut stream.documents);
         stream.documents.extend_from_within(..100);
-        let reports = stream.reports(&settings(method), workers, false, true);
+        let reports = stream.reports(&settings(method), workers, Run::Live);
         let fire = the(&once, "fire").id;
         let changes: Vec<_> = reports.iter().filter_map(|report| match report {
             Report::Event(change, record) if record.id == fire => Some(*change),

@@ -4,7 +4,7 @@ use groundswell_dataflows::clock::{DAY, HOUR};
 use groundswell_dataflows::settings::{Method, Settings};
 use groundswell_dataflows::weights::keywords::KeywordKind;
 
-use crate::stream::{Stream, labels, last_records, settings, the};
+use crate::stream::{Run, Stream, labels, last_records, settings, the};
 
 #[test]
 fn every_kind_of_keyword_separates_two_simultaneous_happenings() {
@@ -13,7 +13,8 @@ fn every_kind_of_keyword_separates_two_simultaneous_happenings() {
     stream.happening("fire", "Leeds", "warehouse smoke firefighters roof chimney", 2 * DAY, 2 * DAY, 40);
     stream.happening("bridge", "Lyon", "bridge barge girder river inspectors", 2 * DAY, 4 * HOUR, 20);
     for keywords in [KeywordKind::Dunning, KeywordKind::Phrases, KeywordKind::PhrasesAndEntities] {
-        let events = last_records(stream.reports(&Settings { keywords, ..settings(Method::KeyGraph) }, 2, true, false));
+        let events =
+            last_records(stream.reports(&Settings { keywords, ..settings(Method::KeyGraph) }, 2, Run::Retrospective));
         assert_eq!(events.len(), 2, "{keywords:?}: {:?}", labels(&events));
         let (fire, bridge) = (the(&events, "fire"), the(&events, "bridge"));
         assert!(fire.documents >= 36 && bridge.documents >= 18, "{keywords:?}");
@@ -30,7 +31,7 @@ fn the_variance_filter_drops_a_community_whose_documents_differ() {
     let events = |key_variance| {
         let mut settings = settings(Method::KeyGraph);
         settings.tuning.key_variance = key_variance;
-        last_records(stream.reports(&settings, 1, true, false)).len()
+        last_records(stream.reports(&settings, 1, Run::Retrospective)).len()
     };
     assert_eq!((events(0.9), events(0.1)), (1, 0));
 }

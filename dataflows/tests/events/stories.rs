@@ -4,7 +4,7 @@ use groundswell_dataflows::chronicle::Report;
 use groundswell_dataflows::clock::{DAY, HOUR};
 use groundswell_dataflows::settings::Method;
 
-use crate::stream::{Stream, label, last_records, settings, the};
+use crate::stream::{Run, Stream, label, last_records, settings, the};
 
 #[test]
 fn a_story_keeps_its_id_across_a_quiet_gap_and_leaves_other_events_out() {
@@ -13,7 +13,7 @@ fn a_story_keeps_its_id_across_a_quiet_gap_and_leaves_other_events_out() {
     stream.happening("crash", "Bergen", "ferry Nordlys captain capsized lifeboats", 2 * DAY, 6 * HOUR, 25);
     stream.happening("trial", "Bergen", "ferry Nordlys captain charged negligence", 14 * DAY, 6 * HOUR, 25);
     stream.happening("fire", "Leeds", "fire warehouse smoke firefighters roof", 14 * DAY, 6 * HOUR, 25);
-    let events = last_records(stream.reports(&settings(Method::Auto), 2, false, true));
+    let events = last_records(stream.reports(&settings(Method::Auto), 2, Run::Live));
     assert_eq!(the(&events, "crash").story, the(&events, "trial").story);
     assert_ne!(the(&events, "fire").story, the(&events, "trial").story);
 }
@@ -32,7 +32,7 @@ fn when_two_stories_merge_the_older_id_survives() {
         3 * HOUR,
         40,
     );
-    let reports = stream.reports(&settings(Method::Auto), 2, false, true);
+    let reports = stream.reports(&settings(Method::Auto), 2, Run::Live);
     let first_story = |wanted: &str| {
         reports.iter().find_map(|report| match report {
             Report::Event(_, record) if label(record) == wanted => Some(record.story),

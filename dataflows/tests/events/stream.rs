@@ -27,6 +27,17 @@ pub fn settings(method: Method) -> Settings {
     Settings { method, ..Settings::new(HOUR) }
 }
 
+/// How the graph is run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Run {
+    /// It has learned from all the documents beforehand.
+    Retrospective,
+    /// It knows nothing in advance.
+    Causal,
+    /// The same, and it reports every change.
+    Live,
+}
+
 pub struct Stream {
     pub documents: Vec<Document>,
     pub random: Rng,
@@ -83,17 +94,18 @@ impl Stream {
         self
     }
 
-    pub fn reports(&self, settings: &Settings, workers: usize, warm: bool, changes: bool) -> Vec<Report> {
-        let mut sample = if warm { self.documents.clone() } else { Vec::new() };
+    pub fn reports(&self, settings: &Settings, workers: usize, run: Run) -> Vec<Report> {
+        let mut sample = if run == Run::Retrospective { self.documents.clone() } else { Vec::new() };
         sample.sort_by_cached_key(Document::identity);
-        let (prior, wanted) = (Prior::learn(sample, settings), Wanted { changes, assignments: true, documents: false });
+        let (prior, wanted) =
+            (Prior::learn(sample, settings), Wanted { changes: run == Run::Live, assignments: true, documents: false });
         let feed = Arc::new(Documents::new(self.documents.clone(), settings));
         Job { settings: Arc::new(settings.clone()), prior, wanted, workers }.run(feed, Vec::new()).unwrap()
     }
 
     /// The events of a retrospective run, best first.
     pub fn events(&self, method: Method) -> Vec<Record> {
-        last_records(self.reports(&settings(method), 2, true, false))
+        last_records(self.reports(&settings(method), 2, Run::Retrospective))
     }
 }
 
