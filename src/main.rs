@@ -51,7 +51,15 @@ fn cli() -> clap::Command {
 fn main() -> ExitCode {
     // What one period frees, the next needs. Handing it back between them costs a page fault for each page.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 20_000);
-    // The other workers would wait for ever for one that has panicked.
+    exit_on_panic();
+    match config::parse(cli()).and_then(|matches| Cli::from_arg_matches(&matches)?.command.run()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => exit_with(&error),
+    }
+}
+
+/// Makes a panic on any thread end the process, since other threads may be waiting for that one.
+fn exit_on_panic() {
     std::panic::set_hook(Box::new(|panic| {
         // This is how timely says that a connection has broken.
         if panic.payload_as_str().is_some_and(|message| message.starts_with("timely communication error")) {
@@ -60,10 +68,6 @@ fn main() -> ExitCode {
         output::say(format_args!("groundswell: internal error, please report it: {panic}"));
         std::process::exit(70);
     }));
-    match config::parse(cli()).and_then(|matches| Cli::from_arg_matches(&matches)?.command.run()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => exit_with(&error),
-    }
 }
 
 /// Ends the process from any thread. A reader that closes the pipe has all it wants: that is no failure.
@@ -79,4 +83,31 @@ fn exit_with(error: &anyhow::Error) -> ! {
     }
     output::say(format_args!("groundswell: {error:#}"));
     std::process::exit(1);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use groundswell_dataflows::{HOUR, Job, Settings};
+
+    /// No input makes a worker panic, so the test runs itself as the process in which one does.
+    #[test]
+    fn a_panic_in_a_worker_ends_the_process_with_a_message() {
+        const IN_CHILD: &str = "GROUNDSWELL_TEST_PANIC";
+        if std::env::var_os(IN_CHILD).is_some() {
+            super::exit_on_panic();
+            let (job, feed) = Job::for_documents([], Settings::new(HOUR));
+            _ = Job { workers: 2, ..job }.run_with(feed, Vec::new(), |documents, engine| {
+                assert!(documents.scope().index() == 0, "the second worker is broken");
+                engine.events(documents)
+            });
+            return;
+        }
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        let output = child.arg("a_panic_in_a_worker_ends_the_process").env(IN_CHILD, "1").output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(70), "{message}");
+        assert!(message.starts_with("groundswell: internal error") && message.contains("the second worker is broken"));
+    }
 }

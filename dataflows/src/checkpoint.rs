@@ -17,6 +17,7 @@ use timely::dataflow::operators::{Exchange, Inspect, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 use timely::worker::Worker;
 
+use crate::alarm::Alarm;
 use crate::lull::{Chore, Lull};
 use crate::periodic::SHARDS;
 use crate::shared;
@@ -41,7 +42,7 @@ impl Snapshot {
 pub struct Resume {
     /// The state that an earlier run saved.
     pub snapshot: Arc<Snapshot>,
-    /// Ends the process, given the name of a part that cannot be read. The other workers would wait for ever.
+    /// Ends the process, given the name of a part that cannot be read.
     pub refuse: fn(&str) -> !,
 }
 
@@ -211,11 +212,11 @@ pub(crate) struct Collector {
 
 impl Collector {
     /// No period may close meanwhile.
-    pub fn collect(&mut self, worker: &mut Worker) -> Snapshot {
+    pub fn collect(&mut self, worker: &mut Worker, alarm: &Alarm) -> Snapshot {
         let round = *self.requests.time();
         self.requests.send(());
         self.requests.advance_to(round + 1);
-        worker.step_or_park_while(None, || self.probe.less_equal(&round));
+        alarm.wait(worker, || self.probe.less_equal(&round));
         self.parts.take()
     }
 }

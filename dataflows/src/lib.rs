@@ -40,6 +40,7 @@
 
 #![deny(missing_docs)]
 
+mod alarm;
 pub mod analysis;
 mod backlog;
 pub mod bursts;

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 use timely::worker::Worker;
 
+use crate::alarm::Alarm;
 use crate::backlog::Backlog;
 use crate::checkpoint::Collector;
 use crate::document::Document;
@@ -59,15 +60,15 @@ pub struct Saving<'a> {
 }
 
 impl Saving<'_> {
-    fn follow(&mut self, worker: &mut Worker, inputs: &mut Inputs, period: Period, cue: Cue) {
+    fn follow(&mut self, worker: &mut Worker, inputs: &mut Inputs, period: Period, cue: Cue, alarm: &Alarm) {
         while !inputs.approach(period) {
             worker.step();
         }
         if cue == Cue::Tick {
             return inputs.ticks.send(());
         }
-        worker.step_or_park_while(None, || inputs.probe.less_than(&period));
-        let snapshot = self.collector.collect(worker);
+        alarm.wait(worker, || inputs.probe.less_than(&period));
+        let snapshot = self.collector.collect(worker, alarm);
         self.sink.lock().expect("only this worker locks it").save(period, snapshot);
         self.halted.set(cue == Cue::Halt);
     }
@@ -81,15 +82,19 @@ pub fn pump(
     feed: &dyn Feed,
     taken: &AtomicU64,
     lull: &Lull,
+    alarm: &Alarm,
 ) {
     feed.wake(std::thread::current());
     let mut backlog = Backlog::new(worker.index() == 0 && worker.peers() > 1);
+    let probe = inputs.probe.clone();
+    let through = |period| !probe.less_equal(&period);
     loop {
+        alarm.check();
         let floor = feed.floor();
         if let Some(saving) = &mut saving
             && let Some((period, cue)) = feed.cue(floor.unwrap_or(Period::MAX))
         {
-            saving.follow(worker, &mut inputs, period, cue);
+            saving.follow(worker, &mut inputs, period, cue, alarm);
             continue;
         }
         if !inputs.approach(floor.unwrap_or(Period::MAX)) {
@@ -97,7 +102,6 @@ pub fn pump(
             continue;
         }
         let Some(floor) = floor else { break };
-        let through = |period| !inputs.probe.less_equal(&period);
         lull.finish(through);
         backlog.update(floor, taken.load(Ordering::Relaxed), through);
         let reads = backlog.is_empty() || backlog.has_room() && !feed.can_wait();
@@ -110,10 +114,10 @@ pub fn pump(
             worker.step();
         }
     }
-    let probe = inputs.probe.clone();
     drop((inputs, saving));
     while !probe.done() {
-        lull.finish(|period| !probe.less_equal(&period));
+        alarm.check();
+        lull.finish(through);
         worker.step_or_park(None);
     }
 }

@@ -10,7 +10,9 @@ use timely::communication::allocator::zero_copy::initialize::initialize_networki
 use timely::communication::{AllocatorBuilder, Hooks};
 use timely::dataflow::StreamVec;
 use timely::dataflow::operators::{Exchange, Probe};
+use timely::worker::Worker;
 
+use crate::alarm::Alarm;
 use crate::checkpoint::{Keeper, Resume};
 use crate::chronicle::{Change, Report, Wanted};
 use crate::describe::Record;
@@ -31,7 +33,7 @@ use crate::warm::Prior;
 ///
 /// # Errors
 ///
-/// If the worker threads cannot start.
+/// If the worker threads cannot start, or one panics.
 pub fn detect(documents: impl IntoIterator<Item = Document>, settings: Settings) -> Result<Vec<Record>, Failure> {
     let (job, feed) = Job::for_documents(documents, settings);
     Ok(ranked(job.run(feed, Vec::new())?))
@@ -100,7 +102,8 @@ impl Job {
     /// A job on every core that has learned from a sample of `documents`, and the feed of them all.
     pub fn for_documents(documents: impl IntoIterator<Item = Document>, settings: Settings) -> (Self, Arc<dyn Feed>) {
         let mut sample = Sample::default();
-        let feed = Documents::new(documents.into_iter().inspect(|document| sample.offer(document.clone())), &settings);
+        let feed =
+            Documents::new(documents.into_iter().inspect(|document| sample.offer(document.clone())), &settings);
         let prior = Prior::learn(sample.into_documents(), &settings);
         let (settings, workers) = (Arc::new(settings), rayon::current_num_threads());
         (Self { settings, prior, wanted: Wanted::default(), workers }, Arc::new(feed))
@@ -119,7 +122,8 @@ impl Job {
     /// Like [`run`](Self::run), with your own operators before or after the engine's.
     ///
     /// Each worker calls `build` once, with its share of the documents. The sink gets those of the returned reports
-    /// that are on the first worker, which is where [`Engine::events`] puts them all.
+    /// that are on the first worker, which is where [`Engine::events`] puts them all. A panic on any worker ends
+    /// them all, and its message is in the [`Failure`].
     pub fn run_with<S, B>(self, feed: Arc<dyn Feed>, sink: S, build: B) -> Result<S, Failure>
     where
         S: Sink,
@@ -146,7 +150,7 @@ impl Job {
         // Each worker takes its own handle, so that the snapshot is freed when the last has restored from it.
         let (taken, resumes) = (AtomicU64::new(0), Mutex::new(vec![resume; self.workers]));
         let (channels, guard) = channels(self.workers, peers).map_err(Failure)?;
-        let workers = timely::execute::execute_from(channels, guard, Default::default(), move |worker| {
+        let work = move |worker: &mut Worker, alarm: &Alarm| {
             let stop = stopwatch.as_ref().map(|stopwatch| stopwatch.start(worker));
             let keeper =
                 Keeper::new(worker, self.workers, resumes.lock().expect("no worker has panicked").pop().flatten());
@@ -170,10 +174,16 @@ impl Job {
             let halted = keeper.halted();
             let collector = keeper.into_collector(worker);
             let saving = collector.map(|collector| Saving { collector, halted, sink: &*sink });
-            pump(worker, inputs, saving, &*feed, &taken, &lull);
+            pump(worker, inputs, saving, &*feed, &taken, &lull, alarm);
             stop.into_iter().for_each(|stop| stop(worker));
+        };
+        let alarm = Arc::new(Alarm::default());
+        let shared = alarm.clone();
+        let workers = timely::execute::execute_from(channels, guard, Default::default(), move |worker| {
+            shared.guard(worker, |worker| work(worker, &shared));
         });
-        workers.map_err(Failure)?.join().into_iter().collect::<Result<(), _>>().map_err(Failure)
+        let ended: Result<(), _> = workers.map_err(Failure)?.join().into_iter().collect();
+        ended.map_err(|unknown| Failure(alarm.cause().map_or(unknown, String::from)))
     }
 }
 

@@ -4,5 +4,6 @@ mod algorithm_one;
 mod bursts;
 mod fused;
 mod key_graph;
+mod panics;
 mod stories;
 mod stream;
