@@ -44,7 +44,7 @@ impl Pass {
         if !self.causal {
             settings.clock.length = self.method.period.unwrap_or_else(|| archive.period());
         }
-        let sample = std::mem::take(&mut archive.sample);
+        let sample = archive.sample.take().into_documents();
         Prior::learn(if self.causal { Vec::new() } else { sample }, settings)
     }
 

@@ -57,6 +57,7 @@ pub mod graph;
 pub mod key;
 pub mod keygraph;
 pub mod lull;
+mod parcel;
 pub mod periodic;
 mod plain;
 mod prefetch;

@@ -101,9 +101,9 @@ pub struct Failure(String);
 impl Job {
     /// A job on every core that has learned from a sample of `documents`, and the feed of them all.
     pub fn for_documents(documents: impl IntoIterator<Item = Document>, settings: Settings) -> (Self, Arc<dyn Feed>) {
-        let mut sample = Sample::default();
+        let mut sample = Sample::of_text();
         let feed =
-            Documents::new(documents.into_iter().inspect(|document| sample.offer(document.clone())), &settings);
+            Documents::new(documents.into_iter().inspect(|document| sample.offer_text(document.clone())), &settings);
         let prior = Prior::learn(sample.into_documents(), &settings);
         let (settings, workers) = (Arc::new(settings), rayon::current_num_threads());
         (Self { settings, prior, wanted: Wanted::default(), workers }, Arc::new(feed))

@@ -16,7 +16,6 @@ use anyhow::Result;
 use groundswell_dataflows::clock::Clock;
 use groundswell_dataflows::document::{Document, Time};
 use groundswell_dataflows::feed::Feed;
-use groundswell_dataflows::key::Key;
 use groundswell_dataflows::periodic::Period;
 use groundswell_dataflows::sample::Sample;
 use indicatif::ProgressBar;
@@ -32,15 +31,16 @@ const MEMORY_BYTES: usize = 128 << 20;
 /// The first this many bytes of an archive never stay in their files: smaller blocks share out better.
 const COPIED_BYTES: usize = 16 << 20;
 
+/// What one thread has read.
+type Part = (Run, Vec<Mark>, Sample<Document>);
+
 /// All the documents of an input.
 pub struct Archive {
     spool: Spool,
     /// By the time of their first document.
     blocks: Vec<Block>,
-    /// The same documents in any order of rows, by identity.
-    pub sample: Vec<Document>,
-    /// The least identity that did not fit in the sample.
-    ceiling: Option<Key>,
+    /// The same documents in any order of rows.
+    pub sample: Sample<Document>,
     pub tally: Tally,
 }
 
@@ -61,29 +61,28 @@ impl Archive {
             (true, 0) => Self::read(input, threads, progress)?,
             (true, _) => Self::read(&Input { files: Vec::new(), ..input.clone() }, threads, progress)?,
         };
-        let mut sample = Sample::of(std::mem::take(&mut archive.sample), archive.ceiling);
         for (other, documents, bad) in
-            cluster.swap::<(Sample, u64, u64)>(&(&sample, archive.tally.documents, archive.tally.bad))?
+            cluster.swap::<(_, u64, u64)>(&(&archive.sample, archive.tally.documents, archive.tally.bad))?
         {
-            sample.merge(other);
+            archive.sample.merge(other);
             archive.tally.documents += documents;
             archive.tally.bad += bad;
         }
-        Ok(Self { sample: sample.into_documents(), ..archive })
+        Ok(archive)
     }
 
     /// Reads `input`, and keeps no more than `memory_bytes` of it in memory.
     pub fn read_within(memory_bytes: usize, input: &Input, threads: usize, progress: &ProgressBar) -> Result<Self> {
         let (spool, markable) = (Spool::new(input.clone(), memory_bytes), AtomicUsize::new(0));
         let copied = COPIED_BYTES.min(memory_bytes);
-        let mut parts: Vec<(Run, Vec<Mark>, Sample)> = std::iter::repeat_with(Default::default).take(threads).collect();
-        let keep = |(run, marks, sample): &mut (Run, Vec<_>, Sample), documents: Vec<_>, bookmark: Option<Bookmark>| {
+        let mut parts: Vec<Part> = (0..threads).map(|_| (Run::default(), Vec::new(), Sample::of_text())).collect();
+        let keep = |(run, marks, sample): &mut Part, documents: Vec<_>, bookmark: Option<Bookmark>| {
             let bookmark = bookmark.filter(|it| markable.fetch_add(it.bytes(), Ordering::Relaxed) >= copied);
             match bookmark.and_then(|bookmark| Mark::new(bookmark, &documents)) {
                 Some(mark) => marks.push(mark),
                 None => documents.iter().try_for_each(|document| run.push(document, &spool))?,
             }
-            documents.into_iter().for_each(|document| sample.offer(document));
+            documents.into_iter().for_each(|document| sample.offer_text(document));
             Ok(())
         };
         let tally = input.read_marked(&mut parts, progress, keep, Ok)?;
@@ -93,18 +92,18 @@ impl Archive {
         parts.par_iter_mut().zip(shares).try_for_each(|((run, ..), marks)| {
             marks.iter().try_for_each(|mark| mark.bookmark.read(input)?.iter().try_for_each(|it| run.push(it, &spool)))
         })?;
-        let (mut blocks, mut sample) = (Vec::from_iter(staying.into_iter().map(Block::from)), Sample::default());
+        let (mut blocks, mut sample) = (Vec::from_iter(staying.into_iter().map(Block::from)), Sample::of_text());
         for (run, _, part) in parts {
             blocks.extend(run.finish(&spool)?);
             sample.merge(part);
         }
         blocks.sort_by_key(|block| block.first);
-        Ok(Self { spool, blocks, ceiling: sample.ceiling, sample: sample.into_documents(), tally })
+        Ok(Self { spool, blocks, sample, tally })
     }
 
     /// The length of period that suits it.
-    pub fn period(&self) -> Time {
-        period::choose(self.sample.iter().map(|document| document.time).collect(), self.tally.documents)
+    pub fn period(&mut self) -> Time {
+        period::choose(self.sample.documents().map(|document| document.time).collect(), self.tally.documents)
     }
 
     /// Its documents one by one, in order of time.

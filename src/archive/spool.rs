@@ -139,6 +139,8 @@ impl Run {
 
 #[cfg(test)]
 mod tests {
+    use groundswell_dataflows::sample::Sample;
+
     use super::*;
     use crate::archive::Archive;
 
@@ -157,7 +159,7 @@ mod tests {
         let spilled = blocks.iter().filter(|block| matches!(block.place, Place::File { .. })).count();
         assert!(0 < spilled && spilled < blocks.len());
         blocks.sort_by_key(|block| block.first);
-        let archive = Archive { spool, blocks, sample: Vec::new(), ceiling: None, tally: Default::default() };
+        let archive = Archive { spool, blocks, sample: Sample::of_text(), tally: Default::default() };
         assert!(archive.in_order().collect::<Result<Vec<_>>>().unwrap() == expected);
     }
 }

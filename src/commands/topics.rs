@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use groundswell_dataflows::analysis::Analysed;
+use groundswell_dataflows::document::Document;
 use groundswell_dataflows::entities::Analyser;
 use groundswell_dataflows::topics::survey::Survey;
 
@@ -59,9 +60,12 @@ impl Topics {
             }
             None => (None, documents::sample(&self.input, analysers.len())?),
         };
-        let analysed =
-            |(identity, document)| Analysed { identity, analysis: analysers[0].analyse(&document), document };
-        let documents: Vec<_> = sample.0.into_iter().map(analysed).collect();
+        let analysed = |document: Document| Analysed {
+            identity: document.identity(),
+            analysis: analysers[0].analyse(&document),
+            document,
+        };
+        let documents: Vec<_> = sample.into_documents().into_iter().map(analysed).collect();
 
         let (key, name) = entity.unzip();
         let reference: Option<Vec<_>> = reference.as_ref().map(|texts| texts.iter().map(Vec::as_slice).collect());

@@ -13,6 +13,7 @@ use crate::bursts::Burst;
 use crate::checkpoint::Keeper;
 use crate::describe::describe;
 use crate::keygraph::Community;
+use crate::parcel::Ship;
 use crate::periodic::{PerPeriod, Period};
 use crate::settings::Settings;
 use crate::sift::Census;
@@ -82,7 +83,7 @@ fn bring_home(
     if workers == neighbours {
         return documents;
     }
-    documents.exchange(move |_| (worker % neighbours) as u64).map_in_place(move |document| {
+    documents.ship(worker % neighbours, neighbours).map_in_place(move |document| {
         Arc::get_mut(document).into_iter().for_each(|decoded| decoded.home = worker as u32);
     })
 }

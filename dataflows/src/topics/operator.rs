@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use timely::dataflow::StreamVec;
-use timely::dataflow::operators::Exchange;
 use timely::dataflow::operators::vec::Broadcast;
 
 use super::TopicModels;
-use super::sample::Sample;
+use super::sample::candidates;
 use crate::analysis::Analysed;
 use crate::checkpoint::Keeper;
 use crate::lull::Chore;
 use crate::periodic::{END, PerPeriod, Period};
+use crate::sample::Sample;
 use crate::settings::Settings;
 use crate::sift::Census;
 use crate::sift::operator::Sifted;
@@ -44,36 +44,24 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
     ) -> StreamVec<'scope, Period, Arc<TopicModels>> {
         let size = settings.topics.as_ref().map_or(0, |topics| topics.sample_size);
         let interval = settings.clock.periods_in(settings.model_interval);
-        // A worker passes on only what makes its own sample, which holds its part of the whole one.
-        let (mut own, mut own_interval) = (Sample::new(), 0);
-        let candidates = self.per_period("topics", move |period, batches| {
-            if std::mem::replace(&mut own_interval, period / interval) != own_interval {
-                own = Sample::new();
-            }
-            let originals = batches.iter().flat_map(|batch| &batch.kept).filter(|kept| kept.original.is_none());
-            originals
-                .filter(|kept| own.offer(kept.identity, (), size))
-                .map(|kept| (kept.identity, kept.read.clone()))
-                .collect()
-        });
         // Not the first worker, which must not wait for models while it has events to find.
         let host = keeper.neighbours() - 1;
         let trainer = keeper.on_one(host, "topics", || Trainer {
             interval: None,
-            sample: Sample::new(),
+            sample: Sample::new(size),
             documents: 0,
             serving: first,
             training: None,
         });
         let (settings, chore) = (settings.clone(), keeper.chore());
-        let models = candidates.exchange(move |_| host as u64).per_period_with(
+        let models = candidates(self, (size, interval), host, keeper.neighbours()).per_period_with(
             census,
             "topics",
             move |period, sampled, census| {
                 let Some(trainer) = trainer.as_ref().filter(|_| period != END) else { return Vec::new() };
                 let mut trainer = trainer.borrow_mut();
                 let models = trainer.begin(period, &settings, &chore);
-                sampled.into_iter().for_each(|(identity, read)| _ = trainer.sample.offer(identity, read, size));
+                sampled.into_iter().for_each(|read| _ = trainer.sample.offer(read.identity, read));
                 trainer.documents += census.into_iter().sum::<Census>().originals;
                 Vec::from_iter(models)
             },
@@ -132,11 +120,11 @@ impl Trainer {
             Some(_) => {
                 let trained = self.training.take().map(|training| Arc::clone(&training.0));
                 self.serving = trained.clone().unwrap_or_else(|| self.serving.clone());
-                let sample = std::mem::replace(&mut self.sample, Sample::new());
+                let sample = self.sample.take();
                 let (previous, documents) = (self.serving.clone(), std::mem::take(&mut self.documents));
                 let topics = settings.topics.clone()?;
                 self.training = Some(Training::start(period, chore.clone(), move || {
-                    previous.rebuild(&sample.into_documents(topics.sample_size), documents, &topics)
+                    previous.rebuild(&sample.into_documents(), documents, &topics)
                 }));
                 trained
             }

@@ -9,6 +9,7 @@ use groundswell_dataflows::analysis::{Entity, Word};
 use groundswell_dataflows::document::Document;
 use groundswell_dataflows::entities::Analyser;
 use groundswell_dataflows::key::Key;
+use groundswell_dataflows::sample::Sample;
 
 use crate::input::Input;
 use crate::output::{progress, say};
@@ -17,29 +18,19 @@ use crate::view::words;
 /// The most documents that the model learns from.
 const SAMPLE_SIZE: usize = 16_000;
 
-/// The documents of least identity, which do not depend on the order of rows.
-#[derive(Default)]
-pub struct Sample(pub BTreeMap<Key, Document>);
-
-impl Sample {
-    fn offer(&mut self, document: Document) {
-        self.0.insert(document.identity(), document);
-        if self.0.len() > SAMPLE_SIZE {
-            self.0.pop_last();
-        }
-    }
-}
-
 /// An entity that `--entity` may mean.
-#[derive(Default)]
 pub struct Candidate {
     /// How many documents use each of its names.
     names: BTreeMap<String, u64>,
     exact: bool,
-    pub sample: Sample,
+    pub sample: Sample<Document>,
 }
 
 impl Candidate {
+    fn new() -> Self {
+        Self { names: BTreeMap::new(), exact: false, sample: Sample::new(SAMPLE_SIZE) }
+    }
+
     fn documents(&self) -> u64 {
         self.names.values().sum()
     }
@@ -51,10 +42,10 @@ impl Candidate {
 }
 
 /// A sample of the whole input.
-pub fn sample(input: &Input, threads: usize) -> Result<Sample> {
-    let mut sample = Sample::default();
+pub fn sample(input: &Input, threads: usize) -> Result<Sample<Document>> {
+    let mut sample = Sample::new(SAMPLE_SIZE);
     let offer = |documents: Vec<Document>| {
-        documents.into_iter().for_each(|document| sample.offer(document));
+        documents.into_iter().for_each(|document| _ = sample.offer(document.identity(), document));
         Ok(())
     };
     let mut threads = vec![(); threads];
@@ -82,10 +73,10 @@ pub fn about(input: &Input, name: &str, least: u64, analysers: &mut [Analyser]) 
     let mut candidates = BTreeMap::<Key, Candidate>::new();
     let collect = |found: Vec<(Entity, Document)>| {
         for (entity, document) in found {
-            let candidate = candidates.entry(entity.key).or_default();
+            let candidate = candidates.entry(entity.key).or_insert_with(Candidate::new);
             candidate.exact |= exact(&entity);
             *candidate.names.entry(entity.name.into()).or_default() += 1;
-            candidate.sample.offer(document);
+            candidate.sample.offer(document.identity(), document);
         }
         Ok(())
     };
