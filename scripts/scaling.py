@@ -14,6 +14,8 @@ import time
 from pathlib import Path
 
 CORES, MACHINES = 32, 8
+# Assumed: a wave is a millisecond or two of work, too little to keep more cores than this busy.
+CORES_A_WAVE = 8
 LINK_BYTES_A_SECOND = 10e9 / 8
 NANOSECONDS = 1e9
 
@@ -65,17 +67,22 @@ def main() -> None:
         documents, seconds = timings(detect)
         (first, *others), work = thread_seconds(detect)
         exchanged = bytes_between_two_processes(detect)
-        phases = seconds["parsing"] + seconds["sample"] + seconds["writing"]
-        whole, sequential = phases + seconds["graph"], seconds["events"] + seconds["output"]
+        fixed = seconds["sample"] + seconds["writing"]
+        whole = fixed + seconds["parsing"] + seconds["graph"]
+        sequential = seconds["events"] + seconds["output"]
         skew = max(others) * len(others) / sum(others)
-        cores = phases + max(sequential, first, skew * work / CORES)
+        # The first worker waits while its crew finds the events.
+        events = first + sequential + seconds["waves"] / CORES_A_WAVE
+        graph = max(events, skew * work / CORES)
         # Half of the documents cross between two processes, and all but the first machine's between more.
         link = 2 * exchanged * (1 - 1 / MACHINES) / LINK_BYTES_A_SECOND
         print(archive)
-        print(f"  one worker: {whole:.1f} s, of which {sequential / whole:.0%} sequential")
+        print(f"  one worker: {whole:.1f} s, of which {sequential / whole:.1%} sequential")
+        print(f"  waves: {seconds['waves'] / whole:.1%} of it")
         print(f"  {CORES} workers: {work / whole:.1f}x the work; the first {first:.1f} s; skew of the rest {skew:.2f}")
         print(f"  two processes: {exchanged / documents:,.0f} bytes a document")
-        for name, taken in ((f"{CORES} cores", cores), (f"{MACHINES} machines", phases + max(sequential, link))):
+        phases = fixed + seconds["parsing"] / CORES
+        for name, taken in ((f"{CORES} cores", phases + graph), (f"{MACHINES} machines", phases + max(graph, link))):
             print(f"  projected for {name}: {documents / taken:,.0f} documents a second, {whole / taken:.1f}x")
 
 

@@ -211,7 +211,7 @@ fn timings_account_for_every_workers_time_and_change_no_result() {
         let line = timings.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
         line.unwrap_or_else(|| panic!("{name}: {timings}")).split_whitespace().map(|it| it.parse().unwrap()).collect()
     };
-    let stages = "reading copies topics rates weights bursts keygraph events describe output between idle";
+    let stages = "reading copies topics rates weights bursts keygraph waves events describe output between idle";
     let times: Vec<_> = stages.split(' ').map(row).collect();
     assert!(times.iter().all(|workers| workers.len() == 3) && row("reading").iter().sum::<f64>() > 0.0);
     assert!(times.iter().map(|workers| workers[0]).sum::<f64>() <= row("graph")[0] + 0.01, "{timings}");

@@ -18,7 +18,7 @@ const MOST_DOCUMENTS: u64 = 80_000;
 pub struct Backlog {
     /// Each period that was once the open one, with the documents that all workers had taken by then.
     opened: VecDeque<(Period, u64)>,
-    /// The worker with the sequential stage gives way to the others, so that it is never the reader too.
+    /// The worker with the event stage gives way to the others, so that it is never the reader too.
     gives_way: bool,
 }
 

@@ -47,6 +47,7 @@ pub mod bursts;
 pub mod checkpoint;
 pub mod chronicle;
 pub mod clock;
+mod crew;
 pub mod describe;
 pub mod document;
 pub mod entities;

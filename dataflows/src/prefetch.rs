@@ -29,3 +29,12 @@ pub(crate) fn prefetch_whole<T>(value: &T) {
     let first = std::ptr::from_ref(value).cast::<u8>();
     (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]).for_each(|offset| load(first.wrapping_add(offset)));
 }
+
+/// For a pass over items that each take several loads to reach. `later` gives the item so many places on. The first of
+/// the `steps` is taken for the furthest, and each next one for an item that is `gap` places nearer.
+#[inline(always)]
+pub(crate) fn stagger<T, const STEPS: usize>(gap: usize, later: impl Fn(usize) -> Option<T>, steps: [fn(T); STEPS]) {
+    for (taken, step) in steps.into_iter().enumerate() {
+        later(gap * (STEPS - taken)).into_iter().for_each(step);
+    }
+}

@@ -71,6 +71,15 @@ impl<T> Slab<T> {
         self.slots.get_mut(slot)?.as_mut()
     }
 
+    /// The values in `slots`, which must be in use and ascend, to change at once.
+    pub fn each_mut(&mut self, slots: impl ExactSizeIterator<Item = usize>) -> impl ExactSizeIterator<Item = &mut T> {
+        let (mut rest, mut next) = (self.slots.iter_mut(), 0);
+        slots.map(move |slot| {
+            let skipped = slot - std::mem::replace(&mut next, slot + 1);
+            rest.nth(skipped).and_then(Option::as_mut).expect("the slot is in use")
+        })
+    }
+
     /// The values with their slots, in order.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
         self.slots.iter().enumerate().filter_map(|(slot, value)| Some((slot, value.as_ref()?)))

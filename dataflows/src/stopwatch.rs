@@ -1,7 +1,8 @@
 //! Where each worker's time goes, from timely's log.
 //!
 //! An operator with a lower-case name is named after its stage. Any other is timely's or differential's own, and
-//! counts with the next named one, for which it prepares the records.
+//! counts with the next named one, for which it prepares the records. The part of `events` that all cores can share is
+//! listed apart, as `waves`.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -11,6 +12,8 @@ use std::time::{Duration, Instant};
 
 use timely::logging::{ParkEvent, StartStop, TimelyEvent, TimelyEventBuilder};
 use timely::worker::Worker;
+
+use crate::crew::take_shared_time;
 
 /// The time of one worker.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +89,11 @@ impl Log {
                     None => stages.push((name, std::mem::take(&mut carried))),
                 }
             }
+        }
+        if let Some(at) = stages.iter().position(|(stage, _)| stage == "events") {
+            let shared = take_shared_time().min(stages[at].1);
+            stages[at].1 -= shared;
+            stages.insert(at, ("waves".into(), shared));
         }
         let staged = stages.iter().map(|(_, spent)| *spent).sum::<Duration>();
         Laps { stages, between: elapsed.saturating_sub(staged + self.idle), idle: self.idle }

@@ -1,4 +1,4 @@
-//! One period's turn in the sequential stage: events, then stories, then what is to be said of them.
+//! One period's turn in the event stage: events, then stories, then what is to be said of them.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Change, Placed, Report, Wanted};
 use crate::bursts::Burst;
 use crate::clock::DAY;
+use crate::crew::share;
 use crate::describe::quiet_from;
 use crate::document::Time;
 use crate::events::{Event, Slot, Tracker};
@@ -96,6 +97,11 @@ impl Chronicler {
         Self { tracker, stories, told: KeySet::default(), deadlines: BTreeSet::new(), examined: 0 }
     }
 
+    /// Whether the latest period was dense enough for waves.
+    pub fn has_waves(&self) -> bool {
+        self.tracker.wave() > 1
+    }
+
     pub fn close(&mut self, period: Period, documents: Vec<Arc<Weighed>>, findings: Vec<Finding>, desk: &mut Desk) {
         let (mut bursts, mut communities) = (Vec::new(), Vec::new());
         for finding in findings {
@@ -128,10 +134,10 @@ impl Chronicler {
         let arrived = if period == END { 0..0 } else { tracker.admit(settings.clock, period, documents) };
         match settings.method {
             Method::Auto => {
-                arrived.clone().for_each(|position| tracker.follow(position));
+                tracker.follow(arrived.clone());
                 tracker.settle(true);
                 tracker.gather_bursts(bursts);
-                communities.iter().for_each(|community| tracker.gather_community(community));
+                tracker.gather_communities(communities);
                 tracker.gather_rising(arrived.clone());
             }
             Method::Burst if settings.thresholds.is_some() => {
@@ -162,38 +168,46 @@ impl Chronicler {
             }
         }
         let now = self.tracker.now().closed;
-        for slot in self.tracker.take_touched() {
-            desk.changed.push(slot);
+        let touched = self.tracker.take_touched();
+        desk.changed.extend(&touched);
+        for wave in touched.chunks(self.tracker.wave()) {
+            let events = wave.iter().filter_map(|&slot| Some((slot, self.tracker.event(slot)?)));
             // One happening is many literal events, which would make any two look like a story.
-            if let Some(event) = self.tracker.event(slot).filter(|event| event.literal.is_none()) {
-                self.stories.place(slot, event, now.period, &mut desk.changed);
-            }
+            let events: Vec<_> = events.filter(|(_, event)| event.literal.is_none()).collect();
+            self.stories.place(&events, now.period, &mut desk.changed);
         }
         self.stories.sweep(now.days);
     }
 
     /// Lets old documents go, each to its event or its story's. Returns the events that they were in.
     fn expire(&mut self, period: Period, desk: &mut Desk) -> Vec<Slot> {
-        let mut left = Vec::new();
-        while let Some((member, slot)) = self.tracker.expire(period == END) {
-            let home = slot.or_else(|| {
-                let home =
-                    (desk.settings.method == Method::Auto).then(|| self.stories.home_for(&member, &self.tracker))??;
-                self.tracker.count_in(home, &member);
-                desk.changed.push(home);
-                Some(home)
+        let (mut left, due) = (Vec::new(), Vec::from_iter(self.tracker.due(period == END)));
+        for wave in due.chunks(self.tracker.wave()) {
+            let homes = share(wave, |pad, &position| {
+                let leftover = self.tracker.leftover(position).filter(|_| desk.settings.method == Method::Auto)?;
+                self.stories.home_for(leftover, &self.tracker, pad)
             });
-            left.extend(slot);
-            let group = || home.and_then(|slot| self.tracker.event(slot)).map(|event| event.id);
-            if let Some(event) = desk.wanted.assignments.then(group).flatten() {
-                desk.reports.push(Report::Assigned { document: member.document.read.document.id.clone(), event });
-            }
-            if desk.wanted.documents {
-                desk.reports.push(Report::Placed(Placed { document: member.document.clone(), group: group() }));
-            }
-            desk.release(member.document);
+            left.extend(homes.into_iter().filter_map(|home| self.let_go(home, desk)));
         }
         left
+    }
+
+    /// Takes the oldest document out, adding it to the event that is its `home`. Returns the one that it was in.
+    fn let_go(&mut self, home: Option<Slot>, desk: &mut Desk) -> Option<Slot> {
+        let (member, slot) = self.tracker.expire()?;
+        if let Some(home) = home {
+            self.tracker.count_in(home, &member);
+            desk.changed.push(home);
+        }
+        let group = || slot.or(home).and_then(|slot| self.tracker.event(slot)).map(|event| event.id);
+        if let Some(event) = desk.wanted.assignments.then(group).flatten() {
+            desk.reports.push(Report::Assigned { document: member.document.read.document.id.clone(), event });
+        }
+        if desk.wanted.documents {
+            desk.reports.push(Report::Placed(Placed { document: member.document.clone(), group: group() }));
+        }
+        desk.release(member.document);
+        slot
     }
 
     /// Ends those of the events that documents have just `left` which have none in the window any more.
@@ -241,14 +255,16 @@ impl Chronicler {
         }
         changed.sort_unstable();
         changed.dedup();
-        for slot in changed {
-            let Some(event) = self.tracker.event(slot).filter(|event| event.detected.is_some()) else { continue };
-            let deadline = quiet_from(event, clock).unwrap_or(Time::MAX);
+        let outlines = share(changed, |_, slot| {
+            let event = self.tracker.event(slot).filter(|event| event.detected.is_some())?;
+            Some((slot, event.outline(), self.stories.story_of(event), quiet_from(event, clock).unwrap_or(Time::MAX)))
+        });
+        for (slot, event, story, deadline) in outlines.into_iter().flatten() {
             self.deadlines.remove(&(Time::MAX, event.id, slot));
             if deadline > now {
                 self.deadlines.insert((deadline, event.id, slot));
             }
-            desk.draft(&mut self.told, event.outline(), self.stories.story_of(event), deadline <= now);
+            desk.draft(&mut self.told, event, story, deadline <= now);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The last stage: events, their stories and their records, period by period.
 //!
-//! Events and stories are found on the first worker, because every document may change the centroid that the next is
-//! compared with. All work that needs no other document is done before that or after it, on every worker.
+//! Events and stories have one state, on the first worker, because any document may belong with any other. In a dense
+//! stream the threads of its process share the comparisons, in [waves](crate::events::waves).
 
 mod chronicler;
 pub mod operator;

@@ -1,4 +1,4 @@
-//! The last stage as two operators: the sequential one, and the one that all its process's workers share.
+//! The last stage as two operators: one on the first worker, and one on all workers of its process.
 
 use std::sync::Arc;
 
@@ -11,10 +11,11 @@ use super::chronicler::{Chronicler, Desk, Draft, Finding};
 use super::{Report, Wanted};
 use crate::bursts::Burst;
 use crate::checkpoint::Keeper;
+use crate::crew::Crew;
 use crate::describe::describe;
 use crate::keygraph::Community;
 use crate::parcel::Ship;
-use crate::periodic::{PerPeriod, Period};
+use crate::periodic::{END, PerPeriod, Period};
 use crate::settings::Settings;
 use crate::sift::Census;
 use crate::weights::Weighed;
@@ -22,6 +23,8 @@ use crate::weights::vector::Probe;
 
 /// The events that a worker describes at a time.
 const DRAFTS: usize = 8;
+/// A period with fewer documents is not worth a change of threads.
+const CROWDED: usize = 512;
 
 /// What the first worker leaves to one of its process. It is never serialised.
 #[derive(Clone, Serialize, Deserialize)]
@@ -36,7 +39,7 @@ pub struct Errand {
     spent: Vec<Arc<Weighed>>,
 }
 
-/// The sequential stage.
+/// The event stage.
 pub trait Chronicle<'scope> {
     /// Makes events of documents, bursts and communities. Every worker must see `census`.
     fn chronicle(
@@ -62,13 +65,21 @@ impl<'scope> Chronicle<'scope> for StreamVec<'scope, Period, Arc<Weighed>> {
     ) -> StreamVec<'scope, Period, Errand> {
         let (chronicler, halted) = (keeper.on_one(0, "events", || Chronicler::new(settings)), keeper.halted());
         let (settings, neighbours) = (settings.clone(), keeper.neighbours());
+        let mut crew = Crew::new(neighbours);
         let documents = bring_home(self, neighbours).exchange(|_| 0);
         let findings = bursts.map(Finding::Burst).concat(communities.map(Finding::Community)).exchange(|_| 0);
         let findings = findings.concat(census.map(Finding::Census));
         documents.per_period_with(findings, "events", move |period, documents, findings| {
             let Some(chronicler) = chronicler.as_ref().filter(|_| !halted.get()) else { return Vec::new() };
             let mut desk = Desk::new(&settings, wanted, neighbours);
-            chronicler.borrow_mut().close(period, documents, findings, &mut desk);
+            let chronicler = &mut *chronicler.borrow_mut();
+            let crowded = if period == END { chronicler.has_waves() } else { documents.len() >= CROWDED };
+            let close = || chronicler.close(period, documents, findings, &mut desk);
+            if crowded {
+                crew.lead(close)
+            } else {
+                close()
+            }
             share_out(desk)
         })
     }
@@ -105,7 +116,7 @@ fn share_out(Desk { reports, drafts, closed, spent, .. }: Desk) -> Vec<Errand> {
     errands
 }
 
-/// The stage after the sequential one.
+/// The stage after it.
 pub trait Describe<'scope> {
     /// Writes the events' records, and puts each period's reports in order on the first worker.
     fn describe(self, settings: &Arc<Settings>, keeper: &Keeper) -> StreamVec<'scope, Period, Report>;

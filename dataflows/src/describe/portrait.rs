@@ -74,7 +74,7 @@ impl<'a> Portrait<'a> {
         core.0.iter().zip(1u8..).for_each(|(&(term, _), number)| *probe.entry(term) = number.into());
         let mut mentions = Vec::new();
         for (document, number) in event.evidence.iter().zip(1..) {
-            Weighed::load_ahead(event.evidence[number..].iter().map(|next| &**next));
+            Weighed::load_ahead(|places| event.evidence.get(number - 1 + places).map(|later| &**later));
             let analysis = &document.read.analysis;
             let subset = event.literal.as_ref().and_then(|literal| Subset::of(document, literal.combination));
             for (word, weight) in analysis.words.iter().zip(&document.weights) {

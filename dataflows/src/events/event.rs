@@ -1,7 +1,7 @@
 //! One live event. Its record is a function of this state alone, so that it is the same whether it is
 //! written after every change or only once.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -63,8 +63,10 @@ pub struct Event {
     /// The sum of the stream days of the documents in its centroid.
     days: f64,
     /// Its mass when it was last compared with other events.
-    pub(super) examined: f32,
+    examined: f32,
     pub(super) touched: bool,
+    #[serde(skip)]
+    head: OnceLock<Vector>,
 }
 
 impl Event {
@@ -86,7 +88,7 @@ impl Event {
         let independent = !counted && (document.original.is_none() || self.documents == 0);
         if independent {
             self.remember_source((document.source, today));
-            self.centroid.add(vector, 1.0, 1.0, scratch);
+            self.move_centroid().add(vector, 1.0, 1.0, scratch);
             self.days += member.moment.closed.days;
             self.evidence.push(document.clone());
             self.thin_evidence(scratch);
@@ -101,7 +103,7 @@ impl Event {
         self.echoed |=
             other.echoed || self.sources.first().map(|first| first.0) != other.sources.first().map(|first| first.0);
         other.sources.iter().for_each(|&source| self.remember_source(source));
-        self.centroid.add(&other.centroid.sum, other.centroid.mass, 1.0, scratch);
+        self.move_centroid().add(&other.centroid.sum, other.centroid.mass, 1.0, scratch);
         self.days += other.days;
         self.burst = self.burst.max(other.burst);
         self.evidence.extend_from_slice(&other.evidence);
@@ -111,12 +113,34 @@ impl Event {
         self.latest = self.latest.max(other.latest);
     }
 
+    /// Its centroid, to change.
+    pub(super) fn move_centroid(&mut self) -> &mut Centroid {
+        self.head.take();
+        &mut self.centroid
+    }
+
+    /// The heaviest `terms` of its centroid. The tails of two centroids are their documents' asides, which differ even
+    /// if the event is the same.
+    pub(super) fn head(&self, terms: usize) -> &Vector {
+        self.head.get_or_init(|| Vector::unit(&mut self.centroid.sum.0.clone(), terms))
+    }
+
+    /// Whether it has grown enough to be compared with others again, since this last said so.
+    pub(super) fn take_growth(&mut self) -> bool {
+        let grown = self.literal.is_none() && self.centroid.mass >= 3.0f32.max(1.2 * self.examined);
+        if grown {
+            self.examined = self.centroid.mass;
+        }
+        grown
+    }
+
     /// A copy of all that its record is made from.
     pub fn outline(&self) -> Self {
         let Self { centroid, evidence, profile, literal, .. } = self;
         let (centroid, evidence, profile, literal) =
             (centroid.clone(), evidence.clone(), profile.clone(), literal.clone());
-        Self { centroid, evidence, profile, literal, members: SmallVec::new(), sources: SmallVec::new(), ..*self }
+        let (members, sources, head) = Default::default();
+        Self { centroid, evidence, profile, literal, members, sources, head, ..*self }
     }
 
     /// Its documents, of which the earliest may have left the window.

@@ -3,7 +3,9 @@
 //! share documents are merged, within a window and from one window to the next.
 
 use super::Tracker;
+use super::gather::keep_central;
 use super::window::Position;
+use crate::crew::with_pad;
 use crate::keygraph::Community;
 use crate::periodic::Period;
 
@@ -12,7 +14,9 @@ impl Tracker {
     pub fn assign_to_key_document(&mut self, community: &Community, since: Period) {
         let similar = self.similar_to_key_document(community, since);
         let mut group: Vec<_> = similar.into_iter().map(|at| (at, self.window[at].document.gist.clone())).collect();
-        if group.len() < 2 || self.keep_central(&mut group, self.tuning.key_centroid) > self.tuning.key_variance {
+        if group.len() < 2
+            || with_pad(|pad| keep_central(&mut group, self.tuning.key_centroid, pad)) > self.tuning.key_variance
+        {
             return;
         }
         let hosts = self.hosts_of(group.iter().map(|(position, _)| *position));
@@ -24,7 +28,7 @@ impl Tracker {
         let host = overlapping.into_iter().reduce(|a, b| self.merge(a, b));
         group.retain(|(position, _)| self.window.event(*position).is_none());
         if let Some(slot) = host.or_else(|| (group.len() >= 2).then(|| self.open(group[0].0))) {
-            group.iter().for_each(|(position, _)| self.join(*position, slot, None));
+            self.join_all(group.into_iter().map(|(position, _)| position), slot);
         }
     }
 

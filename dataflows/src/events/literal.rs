@@ -27,7 +27,7 @@ impl Tracker {
             Some(_) => {}
             None => spells.push((period, None)),
         }
-        positions.into_iter().for_each(|position| self.join(position, slot, None));
+        self.join_all(positions, slot);
         self.touch(slot);
     }
 

@@ -6,11 +6,15 @@ pub mod event;
 mod follow;
 mod gather;
 pub mod index;
+mod joining;
 mod key_documents;
 mod literal;
 mod onset;
 pub mod profile;
+mod settle;
 mod tracker;
+mod unite;
+pub mod waves;
 pub mod window;
 
 pub use self::event::Event;

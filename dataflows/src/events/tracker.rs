@@ -1,6 +1,6 @@
 //! The window and the live events, with the few moves that every method makes on them.
 //!
-//! A period's documents are taken in order of time and identity, so the result never depends on how
+//! A period's documents are taken in an order that their content sets, so the result never depends on how
 //! they arrived. An event is frozen, and leaves, when its last document leaves the window.
 
 use std::ops::Range;
@@ -8,11 +8,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Event;
 use super::centroid::similarity;
-use super::index::{Index, most_similar};
+use super::index::Index;
+use super::joining::Enlisted;
 use super::window::{MOST_DOCUMENTS, Member, Moment, Position, Window};
+use super::{Event, waves};
 use crate::clock::Clock;
+use crate::crew::{share, with_pad};
 use crate::key::{Key, KeyMap, combine};
 use crate::periodic::Period;
 use crate::slab::Slab;
@@ -22,10 +24,6 @@ use crate::weights::vector::{Probe, Vector};
 
 /// Where a live event is kept. Slots are used again; ids are not.
 pub type Slot = u32;
-
-/// In a stream of more documents a day than this, chance alone brings two alike, so an event needs
-/// one more report for every doubling.
-const SPARSE_DAILY_DOCUMENTS: f64 = 6000.0;
 
 /// The state of the event stage.
 #[derive(Serialize, Deserialize)]
@@ -39,12 +37,10 @@ pub struct Tracker {
     pub(super) loose: Index,
     /// For the literal algorithm: each combination's event.
     pub(super) by_combination: KeyMap<Slot>,
-    touched: Vec<Slot>,
+    pub(super) touched: Vec<Slot>,
     merged: Vec<(Event, Key)>,
     #[serde(skip)]
-    pub(super) probe: Probe,
-    #[serde(skip)]
-    pub(super) scratch: Probe,
+    pub(super) enlisted: Vec<Enlisted>,
 }
 
 impl Tracker {
@@ -60,8 +56,7 @@ impl Tracker {
             by_combination: KeyMap::default(),
             touched: Vec::new(),
             merged: Vec::new(),
-            probe: Probe::default(),
-            scratch: Probe::default(),
+            enlisted: Vec::new(),
         }
     }
 
@@ -75,17 +70,19 @@ impl Tracker {
         self.now
     }
 
+    /// The length of the latest period's [waves].
+    pub fn wave(&self) -> usize {
+        waves::length(self.now)
+    }
+
     /// Puts a period's documents in the window.
-    pub fn admit(&mut self, clock: Clock, period: Period, mut documents: Vec<Arc<Weighed>>) -> Range<Position> {
-        let (first, mut originals) = (self.window.end(), 0);
-        documents.sort_by_cached_key(|document| {
-            originals += u64::from(document.original.is_none());
-            (document.time, document.identity)
-        });
+    pub fn admit(&mut self, clock: Clock, period: Period, documents: Vec<Arc<Weighed>>) -> Range<Position> {
+        let mut documents = share(documents, |_, it| (it.time, it.identity, it.original.is_none(), it));
+        documents.sort_unstable_by_key(|&(time, identity, ..)| (time, identity));
+        let originals = documents.iter().filter(|&&(.., original, _)| original).count();
         self.now.began = self.now.closed;
-        self.now.closed.advance(clock, period, originals);
-        documents.into_iter().for_each(|document| _ = self.window.push(document, self.now));
-        first..self.window.end()
+        self.now.closed.advance(clock, period, originals as u64);
+        self.window.extend(documents.into_iter().map(|(_, identity, _, it)| (identity, it)).collect(), self.now)
     }
 
     /// A new event, named after the document that will be its first.
@@ -95,26 +92,17 @@ impl Tracker {
         self.events.insert(Event::new(combine(founder.document.identity, founder.founded))) as Slot
     }
 
-    /// Puts a document in an event, by its gist or by a `passage` of it.
-    pub(super) fn join(&mut self, position: Position, slot: Slot, passage: Option<&Vector>) {
-        self.window.event_mut(position).expect("the document is in the window").get_or_insert(slot);
-        let member = self.window.get_mut(position).expect("so is the rest of it");
-        let event = &mut self.events[slot as usize];
-        let (mass, copies) = (event.centroid.mass, std::mem::take(&mut member.copies));
-        event.take(position, member, passage.unwrap_or(&member.document.gist), &mut self.scratch);
-        // A young centroid moves with each document, and the rest of the period must find it.
-        if event.centroid.mass > mass && event.documents > 1 && (event.centroid.mass as u32).is_power_of_two() {
-            self.post(slot);
-        }
-        self.touch(slot);
-        copies.into_iter().for_each(|copy| self.join(copy, slot, None));
-    }
-
-    pub(super) fn post(&mut self, slot: Slot) {
-        let event = &mut self.events[slot as usize];
-        if event.literal.is_none() {
-            event.centroid.tidy();
-            self.by_terms.post(slot, &event.centroid.sum, event.centroid.length);
+    /// Files the events in `slots` under their heaviest terms.
+    pub(super) fn post(&mut self, mut slots: Vec<Slot>) {
+        slots.retain(|&slot| self.events[slot as usize].literal.is_none());
+        slots.sort_unstable();
+        let events = self.events.each_mut(slots.iter().map(|&slot| slot as usize));
+        let centroids = share(events, |_, event| {
+            event.move_centroid().tidy();
+            &event.centroid
+        });
+        for (&slot, centroid) in slots.iter().zip(centroids) {
+            self.by_terms.post(slot, &centroid.sum, centroid.length);
         }
     }
 
@@ -134,87 +122,42 @@ impl Tracker {
                 *event = Some(kept);
             }
         }
-        self.events[kept as usize].absorb(&gone, &mut self.scratch);
+        with_pad(|pad| self.events[kept as usize].absorb(&gone, &mut pad.scratch));
         self.merged.push((gone, self.events[kept as usize].id));
-        self.post(kept);
+        self.post(vec![kept]);
         self.touch(kept);
         kept
     }
 
     /// How much a similarity is worth between things `days` stream days apart.
-    pub(super) fn nearness(&self, days: f64) -> f32 {
+    fn nearness(&self, days: f64) -> f32 {
         1.0 / (1.0 + days.abs() as f32 / self.tuning.event_days)
     }
 
-    /// The similarity to an event of the vector in the probe, which has this `scale` and stream day.
-    pub(super) fn fit(&self, slot: Slot, scale: f32, day: f64) -> f32 {
+    /// The similarity to an event of the unit vector in `probe`, which is of this stream `day`.
+    pub(super) fn fit(&self, probe: &Probe, slot: Slot, day: f64) -> f32 {
         let event = &self.events[slot as usize];
-        let scale = scale * event.centroid.scale(self.tuning.event_strictness);
-        similarity(&self.probe, &event.centroid.sum, scale, self.tuning.lone_term) * self.nearness(day - event.centre())
+        let scale = event.centroid.scale(self.tuning.event_strictness);
+        similarity(probe, &event.centroid.sum, scale, self.tuning.lone_term) * self.nearness(day - event.centre())
     }
 
-    /// Merges the events that have grown alike, and announces those that now have enough sources. With
-    /// `recruit`, an event that has grown also takes in the loose documents that now fit it.
-    pub fn settle(&mut self, recruit: bool) {
-        let mut next = 0;
-        while let Some(&slot) = self.touched.get(next) {
-            next += 1;
-            let Some(event) = self.events.get_mut(slot as usize) else { continue };
-            if event.literal.is_none() && event.centroid.mass >= 3.0 && event.centroid.mass >= 1.2 * event.examined {
-                event.examined = event.centroid.mass;
-                self.post(slot);
-                if recruit {
-                    self.recruit(slot);
-                }
-                let mut slot = slot;
-                while let Some(twin) = self.twin_of(slot) {
-                    slot = self.merge(slot, twin);
-                }
-                self.shed_strays(slot);
-            }
-        }
-        let daily = self.now.closed.documents as f64 / self.now.closed.days.max(f64::MIN_POSITIVE);
-        let least = if daily > SPARSE_DAILY_DOCUMENTS { 2.0 + libm::log2(daily / SPARSE_DAILY_DOCUMENTS) } else { 0.0 };
-        for &slot in &self.touched {
-            if let Some(event) = self.events.get_mut(slot as usize) {
-                if event.literal.is_some() || event.echoed && event.observed >= least as u32 {
-                    event.detected.get_or_insert(self.now.closed.period);
-                }
-                if event.members.len() > MOST_DOCUMENTS {
-                    event.members.retain(|position| *position >= self.window.first());
-                }
-            }
-        }
+    /// The similarity to a document of the vector in `probe`, which has this `scale` and stream `day`.
+    pub(super) fn fit_loose(&self, probe: &Probe, position: Position, scale: f32, day: f64) -> f32 {
+        let member = &self.window[position];
+        similarity(probe, &member.document.gist, scale, self.tuning.lone_term)
+            * self.nearness(day - member.moment.closed.days)
     }
 
-    /// The tails of two centroids are their documents' asides, which differ even if the event is the same.
-    fn head(&self, slot: Slot) -> Vector {
-        Vector::unit(&mut self.events[slot as usize].centroid.sum.0.clone(), self.tuning.merge_terms as usize)
+    pub(super) fn head(&self, slot: Slot) -> &Vector {
+        self.events[slot as usize].head(self.tuning.merge_terms as usize)
     }
 
-    pub(super) fn hold_head(&mut self, slot: Slot) {
-        self.probe.hold(&self.head(slot));
-    }
-
-    /// The similarity of two events, the head of the first being in the probe.
-    pub(super) fn likeness(&self, held: Slot, other: Slot) -> f32 {
+    /// The similarity of two events, the head of the first being in `probe`.
+    pub(super) fn likeness(&self, probe: &Probe, held: Slot, other: Slot) -> f32 {
         let pair = [held, other].map(|slot| &self.events[slot as usize]);
         let apart = 1.0 + (pair[0].centre() - pair[1].centre()).abs() as f32 / self.tuning.merge_days;
         let gain = if pair.iter().all(|event| event.evidence[0].is_long()) { self.tuning.long_merge } else { 1.0 };
-        gain * similarity(&self.probe, &self.head(other), apart, self.tuning.lone_term)
-    }
-
-    /// The event that the one in `slot` has come to restate. Notes how close the nearest larger one is.
-    fn twin_of(&mut self, slot: Slot) -> Option<Slot> {
-        self.hold_head(slot);
-        let event = &self.events[slot as usize];
-        let wanted = |other: Slot| other != slot && self.events.contains(other as usize);
-        let least = self.tuning.merge * event.centroid.length;
-        let candidates = self.by_terms.candidates(&event.centroid.sum, least, &mut self.scratch, wanted);
-        let alike: Vec<_> = candidates.map(|other| (other, self.likeness(slot, other))).collect();
-        let larger = alike.iter().filter(|&&(at, _)| self.events[at as usize].observed > event.observed);
-        self.events[slot as usize].restates = larger.map(|&(_, similarity)| similarity).fold(0.0, f32::max);
-        most_similar(alike.into_iter(), self.tuning.merge)
+        gain * similarity(probe, self.head(other), apart, self.tuning.lone_term)
     }
 
     /// The slots of the announced events that have changed since the last call.
@@ -232,13 +175,23 @@ impl Tracker {
         std::mem::take(&mut self.merged)
     }
 
-    /// Takes the oldest document out of the window, with its event, if it is due to leave or if `all` are.
-    pub fn expire(&mut self, all: bool) -> Option<(Member, Option<Slot>)> {
-        let first = self.window.first();
-        self.window.look_ahead(first);
-        let age = self.now.closed.days - self.window.get(first)?.moment.closed.days;
-        let due = all || age > f64::from(self.tuning.window_days) || self.window.end() - first > MOST_DOCUMENTS as u64;
-        due.then(|| self.window.pop()).flatten()
+    /// The positions of the oldest documents, which are due to leave the window, or of `all`.
+    pub fn due(&self, all: bool) -> Range<Position> {
+        let old = |member: &Member| self.now.closed.days - member.moment.closed.days > self.tuning.window_days.into();
+        let crowded_out = self.window.end().saturating_sub(if all { 0 } else { MOST_DOCUMENTS as Position });
+        self.window.first()..self.window.end_of_those(old).max(crowded_out)
+    }
+
+    /// The document at `position` if it is in no event, as part of a pass through the window.
+    pub fn leftover(&self, position: Position) -> Option<&Member> {
+        self.window.look_ahead(|places| Some(position + places as Position));
+        self.window.event(position).is_none().then(|| &self.window[position])
+    }
+
+    /// Takes the oldest document out of the window, with its event.
+    pub fn expire(&mut self) -> Option<(Member, Option<Slot>)> {
+        self.window.look_ahead(|places| Some(self.window.first() + places as Position));
+        self.window.pop()
     }
 
     /// Adds an expired document to an event's reach.

@@ -1,6 +1,7 @@
 //! The recent documents, which events are made from and quote.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Slot;
 use crate::clock::Pace;
 use crate::key::{Key, KeyMap};
-use crate::prefetch::{prefetch_all, prefetch_whole};
+use crate::prefetch::{prefetch_all, prefetch_whole, stagger};
 use crate::weights::Weighed;
 use crate::weights::vector::Vector;
 
@@ -48,6 +49,7 @@ pub struct Window {
     /// The event of each, apart from the rest so that all of them stay in the cache.
     events: VecDeque<Option<Slot>>,
     first: Position,
+    /// Both tables may still name documents that have left.
     by_identity: KeyMap<Position>,
     by_keyword: KeyMap<VecDeque<Position>>,
 }
@@ -56,33 +58,36 @@ pub struct Window {
 const INDEXED: Position = (1 << 31) - 1;
 
 impl Window {
-    /// Adds the latest document.
-    pub fn push(&mut self, document: Arc<Weighed>, moment: Moment) -> Position {
-        let position = self.end();
-        self.by_identity.insert(document.identity, position);
-        for (keyword, _) in &document.keywords {
-            self.by_keyword.entry(*keyword).or_default().push_back(position);
+    /// Adds the latest documents, each with its identity, and returns their positions.
+    pub fn extend(&mut self, documents: Vec<(Key, Arc<Weighed>)>, moment: Moment) -> Range<Position> {
+        if self.by_identity.len() > self.members.len() * 3 / 2 {
+            self.forget_departed();
         }
-        self.members.push_back(Member { document, moment, founded: 0, copies: Vec::new() });
-        self.events.push_back(None);
-        position
+        let first = self.end();
+        self.by_identity.extend(documents.iter().map(|&(identity, _)| identity).zip(first..));
+        for ((_, document), position) in documents.iter().zip(first..) {
+            for (keyword, _) in &document.keywords {
+                self.by_keyword.entry(*keyword).or_default().push_back(position);
+            }
+        }
+        let member = |(_, document)| Member { document, moment, founded: 0, copies: Vec::new() };
+        self.members.extend(documents.into_iter().map(member));
+        self.events.resize(self.members.len(), None);
+        first..self.end()
+    }
+
+    /// One pass over the tables costs far less than a lookup for each document that leaves.
+    fn forget_departed(&mut self) {
+        self.by_identity.retain(|_, position| *position >= self.first);
+        self.by_keyword.retain(|_, positions| {
+            positions.drain(..positions.partition_point(|&position| position < self.first));
+            !positions.is_empty()
+        });
     }
 
     /// Removes the oldest document.
     pub fn pop(&mut self) -> Option<(Member, Option<Slot>)> {
-        let (member, event) = self.members.pop_front().zip(self.events.pop_front())?;
-        self.first += 1;
-        self.by_identity.remove(&member.document.identity);
-        for (keyword, _) in &member.document.keywords {
-            if self
-                .by_keyword
-                .get_mut(keyword)
-                .is_some_and(|positions| positions.pop_front().is_some() && positions.is_empty())
-            {
-                self.by_keyword.remove(keyword);
-            }
-        }
-        Some((member, event))
+        self.members.pop_front().zip(self.events.pop_front()).inspect(|_| self.first += 1)
     }
 
     /// The position of the oldest document.
@@ -93,6 +98,11 @@ impl Window {
     /// The position that the next document will get.
     pub fn end(&self) -> Position {
         self.first + self.members.len() as Position
+    }
+
+    /// The position after the oldest documents, for which `old` holds.
+    pub fn end_of_those(&self, old: impl Fn(&Member) -> bool) -> Position {
+        self.first + self.members.partition_point(old) as Position
     }
 
     /// The document at `position`, unless it has left.
@@ -120,23 +130,22 @@ impl Window {
         self.events.get((self.position_of(id) - self.first) as usize) == Some(&None)
     }
 
-    /// For a pass through the window: starts to load the documents after `position`, and returns the
-    /// gist of the next, which the last call has loaded.
-    pub fn look_ahead(&self, position: Position) -> Option<&Vector> {
-        let document = |ahead| Some(&*self.get(position + ahead)?.document);
-        document(6).into_iter().for_each(prefetch_whole);
-        document(3).inspect(|near| prefetch_all(&near.gist.0));
-        document(1).map(|next| &next.gist)
+    /// For a pass through the window: starts to load the documents that come `later`, and returns the gist of the
+    /// next, which an earlier call has loaded.
+    pub fn look_ahead(&self, later: impl Fn(usize) -> Option<Position>) -> Option<&Vector> {
+        let later = |places| self.get(later(places)?);
+        stagger(3, later, [prefetch_whole, |it| prefetch_whole(&*it.document), |it| prefetch_all(&it.document.gist.0)]);
+        later(1).map(|next| &next.document.gist)
     }
 
     /// The position of the document with this `identity`.
     pub fn find(&self, identity: Key) -> Option<Position> {
-        self.by_identity.get(&identity).copied()
+        self.by_identity.get(&identity).copied().filter(|&position| position >= self.first)
     }
 
     /// The documents with `keyword`, the latest first.
     pub fn with_keyword(&self, keyword: Key) -> impl Iterator<Item = Position> {
-        self.by_keyword.get(&keyword).into_iter().flatten().rev().copied()
+        self.by_keyword.get(&keyword).into_iter().flatten().rev().copied().take_while(|&at| at >= self.first)
     }
 
     /// The id of a position in an index.

@@ -18,7 +18,7 @@ use crate::clock::Clock;
 use crate::document::Document;
 use crate::key::Key;
 use crate::periodic::{END, PerPeriod, Period, shard_of};
-use crate::prefetch::{prefetch, prefetch_all};
+use crate::prefetch::{prefetch, prefetch_all, stagger};
 
 /// A document after its one reading.
 type Reading = Result<(Key, Arc<Analysed>), Rejection>;
@@ -35,14 +35,17 @@ pub struct Sifted {
 impl Sifted {
     /// The kept documents in turn, each loaded ahead of its use: they were read too long ago to be in cache.
     pub fn documents(&self) -> impl Iterator<Item = &Kept> {
-        self.kept.iter().enumerate().map(|(at, kept)| {
-            if let Some([near, .., far]) = self.kept.get(at + 2..at + 6) {
-                prefetch(&far.read.analysis.words);
-                prefetch(&far.read.analysis.entities);
-                prefetch(&far.read.document.source);
-                prefetch_all(&near.read.analysis.words);
-                prefetch_all(&near.read.analysis.entities);
-            }
+        let header = |it: &Analysed| {
+            prefetch(&it.analysis.words);
+            prefetch(&it.analysis.entities);
+            prefetch(&it.document.source);
+        };
+        let words = |it: &Analysed| {
+            prefetch_all(&it.analysis.words);
+            prefetch_all(&it.analysis.entities);
+        };
+        self.kept.iter().enumerate().map(move |(at, kept)| {
+            stagger(2, |places| Some(&*self.kept.get(at + places)?.read), [header, words]);
             kept
         })
     }

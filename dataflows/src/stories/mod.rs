@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::crew::{Pad, in_rounds, share, with_pad};
 use crate::events::centroid::{Centroid, similarity};
 use crate::events::index::{Index, most_similar};
 use crate::events::window::Member;
@@ -34,6 +35,10 @@ struct Story {
 }
 
 impl Story {
+    fn add(&mut self, part: &Centroid, factor: f32) {
+        with_pad(|pad| self.centroid.add(&part.sum, part.mass, factor, &mut pad.scratch));
+    }
+
     fn is_substantial(&self, tuning: &Tuning) -> bool {
         self.events.len() > 1 && self.centroid.mass >= tuning.leftover_mass
     }
@@ -56,16 +61,11 @@ pub struct Stories {
     /// The stories that take leftover documents.
     substantial: Index,
     swept: f64,
-    #[serde(skip)]
-    probe: Probe,
-    #[serde(skip)]
-    scratch: Probe,
 }
 
 impl Stories {
     /// No stories yet.
     pub fn new(tuning: &Tuning) -> Self {
-        let (probe, scratch) = Default::default();
         let (stories, links) = Default::default();
         Self {
             tuning: tuning.clone(),
@@ -74,8 +74,6 @@ impl Stories {
             by_terms: Index::new(15),
             substantial: Index::new(13),
             swept: 0.0,
-            probe,
-            scratch,
         }
     }
 
@@ -84,21 +82,37 @@ impl Stories {
         self.links.get(&event.id).map_or(combine(event.id, 0), |link| self.stories[link.story].id)
     }
 
-    /// Finds the story of an event that is new or has grown. Appends to `moved` the other events whose
-    /// story has a new id as a result.
-    pub fn place(&mut self, slot: Slot, event: &Event, period: Period, moved: &mut Vec<Slot>) {
-        if self.links.get(&event.id).is_some_and(|link| event.centroid.mass < GROWTH * link.given.mass) {
-            return;
-        }
-        let splits = self.links.contains_key(&event.id);
-        let mut given = event.centroid.clone();
-        given.tidy();
-        let former = self.withdraw(event.id).filter(|&story| {
-            self.probe.hold(&given.sum);
-            let alone = self.stories[story].centroid.mass < 0.5;
-            alone || self.fit(story, given.length, None) >= self.tuning.story_split
+    /// Finds the stories of those of a wave of `events` that are new or have grown. Appends to `moved` the other events
+    /// whose story has a new id as a result.
+    pub fn place(&mut self, events: &[(Slot, &Event)], period: Period, moved: &mut Vec<Slot>) {
+        let given = share(events, |_, (_, event)| {
+            self.links.get(&event.id).is_none_or(|link| event.centroid.mass >= GROWTH * link.given.mass).then(|| {
+                let mut given = event.centroid.clone();
+                given.tidy();
+                given
+            })
         });
-        let mut at = former.unwrap_or_else(|| {
+        let entered = events.iter().zip(given).filter_map(|(&event, given)| Some(self.enter(event, given?, period)));
+        let entered = entered.collect();
+        let entered = self.post(entered);
+        let look = |stories: &Self, pad: &mut Pad, &at: &usize| stories.kin_of(at, pad);
+        in_rounds(self, entered, look, |stories, at, kin| {
+            let kin = kin.filter(|_| stories.stories.contains(at))?;
+            Some(if stories.stories.contains(kin) { stories.merge(at, kin, moved) } else { at })
+        });
+    }
+
+    /// Gives an event's centroid to its story, or to a new one if it has none or has grown away. Returns that story.
+    fn enter(&mut self, (slot, event): (Slot, &Event), given: Centroid, period: Period) -> usize {
+        let splits = self.links.contains_key(&event.id);
+        let former = self.withdraw(event.id).filter(|&story| {
+            self.stories[story].centroid.mass < 0.5
+                || with_pad(|Pad { probe, .. }| {
+                    probe.hold(&given.sum);
+                    self.fit(probe, story, given.length, None) >= self.tuning.story_split
+                })
+        });
+        let at = former.unwrap_or_else(|| {
             let id = combine(event.id, if splits { period } else { 0 });
             self.stories.insert(Story {
                 id,
@@ -109,19 +123,17 @@ impl Stories {
             })
         });
         let story = &mut self.stories[at];
-        story.centroid.add(&given.sum, given.mass, 1.0, &mut self.scratch);
+        story.add(&given, 1.0);
         story.events.push((slot, event.id));
         story.day = story.day.max(event.centre());
         self.links.insert(event.id, Link { story: at, given });
-        while let Some(other) = self.kin_of(at) {
-            at = self.merge(at, other, moved);
-        }
+        at
     }
 
     /// Takes a merged or growing event out of its story, and returns that.
     pub fn withdraw(&mut self, event: Key) -> Option<usize> {
         let link = self.release(event)?;
-        self.stories[link.story].centroid.add(&link.given.sum, link.given.mass, -1.0, &mut self.scratch);
+        self.stories[link.story].add(&link.given, -1.0);
         Some(link.story)
     }
 
@@ -136,34 +148,44 @@ impl Stories {
         Some(link)
     }
 
-    /// The similarity to a story of the vector in the probe, which has this `scale` and stream day.
-    fn fit(&self, story: usize, scale: f32, day: Option<f64>) -> f32 {
+    /// The similarity to a story of the vector in `probe`, which has this `scale` and stream day.
+    fn fit(&self, probe: &Probe, story: usize, scale: f32, day: Option<f64>) -> f32 {
         let story = &self.stories[story];
         let scale = scale * story.centroid.length;
         let gap = day.map_or(0.0, |day| (day - story.day).abs() as f32);
-        similarity(&self.probe, &story.centroid.sum, scale, self.tuning.story_lone_term)
+        similarity(probe, &story.centroid.sum, scale, self.tuning.story_lone_term)
             / (1.0 + gap / self.tuning.story_days)
     }
 
-    fn kin_of(&mut self, at: usize) -> Option<usize> {
-        self.stories[at].centroid.tidy();
-        let Story { centroid, day, .. } = &self.stories[at];
-        self.by_terms.post(at as u32, &centroid.sum, centroid.length);
-        if self.stories[at].is_substantial(&self.tuning) {
-            self.substantial.post(at as u32, &centroid.sum, centroid.length);
+    /// Files stories under their heaviest terms, and returns each once.
+    fn post(&mut self, mut changed: Vec<usize>) -> Vec<usize> {
+        changed.sort_unstable();
+        changed.dedup();
+        let stories = share(self.stories.each_mut(changed.iter().copied()), |_, story| {
+            story.centroid.tidy();
+            &*story
+        });
+        for (&at, story @ Story { centroid, .. }) in changed.iter().zip(stories) {
+            self.by_terms.post(at as u32, &centroid.sum, centroid.length);
+            if story.is_substantial(&self.tuning) {
+                self.substantial.post(at as u32, &centroid.sum, centroid.length);
+            }
         }
-        self.probe.hold(&centroid.sum);
+        changed
+    }
+
+    fn kin_of(&self, at: usize, Pad { probe, scratch }: &mut Pad) -> Option<usize> {
+        let Story { centroid, day, .. } = self.stories.get(at)?;
+        probe.hold(&centroid.sum);
         let wanted = |other: u32| other as usize != at && self.stories.contains(other as usize);
         // Small stories come and go in the one index, and would crowd the large ones out of it.
         let least = self.tuning.story * centroid.length;
         let indexes = [&self.substantial, &self.by_terms];
-        let candidates = indexes
-            .map(|index| index.candidates(&centroid.sum, least, &mut self.scratch, wanted))
-            .into_iter()
-            .flatten();
+        let candidates =
+            indexes.map(|index| index.candidates(&centroid.sum, least, scratch, wanted)).into_iter().flatten();
         let scale = centroid.length;
         most_similar(
-            candidates.map(|other| (other as usize, self.fit(other as usize, scale, Some(*day)))),
+            candidates.map(|other| (other as usize, self.fit(probe, other as usize, scale, Some(*day)))),
             self.tuning.story,
         )
     }
@@ -177,25 +199,30 @@ impl Stories {
             moved.push(*slot);
         }
         let story = &mut self.stories[kept];
-        story.centroid.add(&gone.centroid.sum, gone.centroid.mass, 1.0, &mut self.scratch);
+        story.add(&gone.centroid, 1.0);
         story.events.extend(gone.events);
         story.day = story.day.max(gone.day);
+        self.post(vec![kept]);
         kept
     }
 
     /// The event that should take a document which fitted none, but fits a story as a whole.
-    pub fn home_for(&mut self, member: &Member, tracker: &Tracker) -> Option<Slot> {
+    pub(crate) fn home_for(
+        &self,
+        member: &Member,
+        tracker: &Tracker,
+        Pad { probe, scratch }: &mut Pad,
+    ) -> Option<Slot> {
         let gist = &member.document.gist;
-        self.probe.hold(gist);
+        probe.hold(gist);
         // A long document shares a few words with any story.
         let least = self.tuning.leftover * (gist.0.len() as f32 / 8.0).max(1.0).sqrt();
         let wanted =
             |story: u32| self.stories.get(story as usize).is_some_and(|story| story.is_substantial(&self.tuning));
-        let candidates =
-            self.substantial.candidates(gist, least, &mut self.scratch, wanted).map(|story| story as usize);
+        let candidates = self.substantial.candidates(gist, least, scratch, wanted).map(|story| story as usize);
         let fits = candidates.map(|story| {
             let centroid = &self.stories[story].centroid;
-            (story, self.probe.overlap(&centroid.sum).dot / centroid.length)
+            (story, probe.overlap(&centroid.sum).dot / centroid.length)
         });
         let story = &self.stories[most_similar(fits, least)?];
         // An event takes a document from its own time only, so that its dates stay true.
@@ -208,7 +235,7 @@ impl Stories {
         let events = story.events.iter().filter_map(|&(slot, _)| Some((slot, tracker.event(slot)?)));
         let fits = events.filter(|(_, event)| current(event)).take(EVENTS_TRIED);
         most_similar(
-            fits.map(|(slot, event)| (slot, self.probe.overlap(&event.centroid.sum).dot / event.centroid.length)),
+            fits.map(|(slot, event)| (slot, probe.overlap(&event.centroid.sum).dot / event.centroid.length)),
             0.0,
         )
     }
@@ -245,12 +272,11 @@ mod tests {
     fn an_event_that_grows_away_from_its_story_splits_off() {
         let mut stories = Stories::new(&Tuning::default());
         let (first, second) = (event(1, 10.0, &[(1, 1.0), (2, 1.0)]), event(2, 2.0, &[(1, 1.0), (2, 1.0), (3, 1.0)]));
-        stories.place(0, &first, 1, &mut Vec::new());
-        stories.place(1, &second, 1, &mut Vec::new());
+        stories.place(&[(0, &first), (1, &second)], 1, &mut Vec::new());
         let shared = stories.story_of(&first);
         assert_eq!(stories.story_of(&second), shared);
         let grown = event(2, 40.0, &[(1, 0.05), (2, 0.05), (3, 1.0), (4, 1.0)]);
-        stories.place(1, &grown, 2, &mut Vec::new());
+        stories.place(&[(1, &grown)], 2, &mut Vec::new());
         assert_eq!(stories.story_of(&first), shared);
         assert_ne!(stories.story_of(&grown), shared);
     }

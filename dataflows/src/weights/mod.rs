@@ -18,7 +18,7 @@ use self::vector::Vector;
 use crate::analysis::{Analysed, Analysis, Extent, SALIENT_ENTITIES, Word};
 use crate::document::Time;
 use crate::key::Key;
-use crate::prefetch::{prefetch_all, prefetch_whole};
+use crate::prefetch::{prefetch_all, prefetch_whole, stagger};
 use crate::topics::Topic;
 
 /// A document with all that events are made from.
@@ -66,26 +66,22 @@ impl Weighed {
         self.topic.as_deref().filter(|topic| topic.entity.is_some() && topic.share >= THEME_SHARE)
     }
 
-    /// For a pass over the words of documents that have left the cache: starts to load the `next` three, each one
-    /// pointer further than the last call did.
-    pub(crate) fn load_ahead<'a>(mut next: impl Iterator<Item = &'a Self>) {
-        if let Some(first) = next.next() {
-            prefetch_all(&first.read.analysis.words);
-            prefetch_all(&first.read.analysis.entities);
-            prefetch_all(&first.weights);
-        }
-        next.next().into_iter().for_each(|second| prefetch_whole(&*second.read));
-        next.next().into_iter().for_each(prefetch_whole);
+    /// For a pass over the words of documents that have left the cache: starts to load those that come `later`.
+    pub(crate) fn load_ahead<'a>(later: impl Fn(usize) -> Option<&'a Self>) {
+        let words = |it: &Self| {
+            prefetch_all(&it.read.analysis.words);
+            prefetch_all(&it.read.analysis.entities);
+            prefetch_all(&it.weights);
+        };
+        stagger(1, later, [prefetch_whole, |it| prefetch_whole(&*it.read), words]);
     }
 
     /// Drops `documents`, each loaded ahead of its turn: they have long left the cache.
     pub(crate) fn free(documents: Vec<Arc<Self>>) {
         let mut documents = documents.into_iter();
         while let Some(document) = documents.next() {
-            if let Some([near, .., far]) = documents.as_slice().get(3..8) {
-                prefetch_whole(&**far);
-                prefetch_whole(&*near.read);
-            }
+            let later = |places| documents.as_slice().get(places).map(Arc::as_ref);
+            stagger(4, later, [prefetch_whole, |it: &Self| prefetch_whole(&*it.read)]);
             drop(document);
         }
     }

@@ -47,6 +47,19 @@ fn three_hundred_posts_over_ten_months_reveal_the_25_that_belong_together() {
 }
 
 #[test]
+fn a_stream_with_one_post_a_period_still_ages() {
+    let mut stream = Stream::new(9);
+    for hour in 0..3000 {
+        match hour {
+            100..110 | 2900..2910 => stream.happening("fire", "Leeds", FIRE, hour * HOUR, HOUR, 1),
+            _ => stream.chatter(hour * HOUR, HOUR, 1),
+        };
+    }
+    let fires = stream.events(Method::Auto).into_iter().filter(|event| label(event) == "fire");
+    assert_eq!(Vec::from_iter(fires.map(|fire| fire.documents)), [10, 10]);
+}
+
+#[test]
 fn two_reports_are_an_event_ranked_last_even_without_a_name() {
     let mut stream = Stream::new(4);
     stream.chatter(0, 3 * DAY, 60).happening("fire", "Leeds", FIRE, DAY, HOUR, 10);

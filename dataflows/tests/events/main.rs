@@ -2,6 +2,7 @@
 
 mod algorithm_one;
 mod bursts;
+mod dense;
 mod fused;
 mod key_graph;
 mod panics;
