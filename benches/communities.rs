@@ -86,9 +86,9 @@ fn sampling(corpora: &Corpora) -> Result<()> {
     let default = GraphSettings::default;
     for (name, settings) in [
         ("256 sources", GraphSettings { exact_keywords: 256, sampled_keywords: 256, ..exhaustive() }),
-        ("32 sources", GraphSettings { cut_share: 0.0, ..default() }),
+        ("16 sources", GraphSettings { cut_share: 0.0, ..default() }),
         ("cuts in batches", GraphSettings { exact_keywords: usize::MAX, ..default() }),
-        ("32 sources and cuts in batches", default()),
+        ("16 sources and cuts in batches", default()),
     ] {
         let found = all(&settings);
         let identical = exact.iter().zip(&found).filter(|(exact, found)| exact == found).count();

@@ -95,6 +95,11 @@ impl Settings {
                 greatest_share: 1.0,
                 least_keywords: 2,
                 least_together: 5,
+                // Few words rise, so their graph stays small, and can have weaker edges and closer scores.
+                sparse_documents: u64::MAX,
+                least_probability: 0.2,
+                exact_keywords: 64,
+                sampled_keywords: 32,
                 ..GraphSettings::default()
             },
         }

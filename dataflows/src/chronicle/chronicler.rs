@@ -146,7 +146,7 @@ impl Chronicler {
             Method::Burst => tracker.gather_bursts(bursts),
             Method::KeyGraph => {
                 let since = previous.min(period).saturating_sub(settings.graph().window - 1);
-                communities.iter().for_each(|community| tracker.assign_to_key_document(community, since));
+                tracker.assign_to_key_documents(communities, since);
             }
         }
         if settings.method != Method::Auto {

@@ -5,30 +5,38 @@
 use super::Tracker;
 use super::gather::keep_central;
 use super::window::Position;
-use crate::crew::with_pad;
+use crate::crew::{Pad, share};
 use crate::keygraph::Community;
 use crate::periodic::Period;
 
 impl Tracker {
-    /// Makes or grows the event of `community` from the documents of period `since` and later.
-    pub fn assign_to_key_document(&mut self, community: &Community, since: Period) {
+    /// Makes or grows the event of each community from the documents of period `since` and later.
+    pub fn assign_to_key_documents(&mut self, communities: &[Community], since: Period) {
+        let groups = share(communities, |pad, community| self.group_of(community, since, pad));
+        groups.into_iter().flatten().for_each(|group| self.assign(group, since));
+    }
+
+    /// The documents that a key document takes, unless they are too few or too diverse.
+    fn group_of(&self, community: &Community, since: Period, pad: &mut Pad) -> Option<Vec<Position>> {
         let similar = self.similar_to_key_document(community, since);
         let mut group: Vec<_> = similar.into_iter().map(|at| (at, self.window[at].document.gist.clone())).collect();
-        if group.len() < 2
-            || with_pad(|pad| keep_central(&mut group, self.tuning.key_centroid, pad)) > self.tuning.key_variance
-        {
-            return;
+        if group.len() < 2 || keep_central(&mut group, self.tuning.key_centroid, pad) > self.tuning.key_variance {
+            return None;
         }
-        let hosts = self.hosts_of(group.iter().map(|(position, _)| *position));
+        Some(group.into_iter().map(|(position, _)| position).collect())
+    }
+
+    fn assign(&mut self, mut group: Vec<Position>, since: Period) {
+        let hosts = self.hosts_of(group.iter().copied());
         let overlapping = hosts.into_iter().filter(|&(slot, shared)| {
             let larger = group.len().max(self.documents_since(slot, since));
             shared as f32 >= self.tuning.key_overlap * larger as f32
         });
         let overlapping: Vec<_> = overlapping.map(|(slot, _)| slot).collect();
         let host = overlapping.into_iter().reduce(|a, b| self.merge(a, b));
-        group.retain(|(position, _)| self.window.event(*position).is_none());
-        if let Some(slot) = host.or_else(|| (group.len() >= 2).then(|| self.open(group[0].0))) {
-            self.join_all(group.into_iter().map(|(position, _)| position), slot);
+        group.retain(|&position| self.window.event(position).is_none());
+        if let Some(slot) = host.or_else(|| (group.len() >= 2).then(|| self.open(group[0]))) {
+            self.join_all(group, slot);
         }
     }
 
@@ -42,7 +50,8 @@ impl Tracker {
         let recent = |position: &Position| self.window[*position].moment.closed.period >= since;
         let postings = community.keywords.iter().map(|&keyword| self.window.with_keyword(keyword).take_while(recent));
         let mut positions: Vec<_> = postings.flatten().collect();
-        positions.sort_unstable();
+        // Each keyword's documents are in order already, which this sort makes use of.
+        positions.sort();
         let sharing = positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]);
         let similar = sharing.filter(|&position| {
             let keywords = &self.window[position].document.keywords;

@@ -17,6 +17,8 @@ pub struct GraphSettings {
     pub never_too_common: u32,
     /// The fewest documents that have both keywords of an edge.
     pub least_together: u32,
+    /// For each doubling of the window's documents beyond this many, an edge needs one more.
+    pub sparse_documents: u64,
     /// An edge needs this probability of one keyword given the other, in either direction.
     pub least_probability: f32,
     /// An edge of this conditional probability is duplicated when it is cut. Above 1, none is.
@@ -43,13 +45,21 @@ impl Default for GraphSettings {
             greatest_share: 0.3,
             never_too_common: 50,
             least_together: 3,
-            least_probability: 0.2,
+            sparse_documents: 6_000,
+            least_probability: 0.3,
             duplicate_probability: 0.7,
             cut_factor: 4.2,
             cut_share: 1.0 / 32.0,
-            exact_keywords: 64,
-            sampled_keywords: 32,
+            exact_keywords: 32,
+            sampled_keywords: 16,
             least_keywords: 3,
         }
+    }
+}
+
+impl GraphSettings {
+    /// The fewest documents that have both keywords of an edge, in a window of this many.
+    pub(super) fn least_together_among(&self, documents: u64) -> u32 {
+        self.least_together.max(1) + (documents / self.sparse_documents.max(1)).max(1).ilog2()
     }
 }

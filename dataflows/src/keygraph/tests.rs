@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use timely::dataflow::operators::{Input, Inspect, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 
@@ -64,11 +63,13 @@ fn from_scratch(documents: &[&Vec<Key>], settings: &GraphSettings) -> BTreeSet<L
         count >= settings.least_documents && !common
     };
     let nodes: BTreeSet<Key> = documents.iter().copied().flatten().copied().filter(node).collect();
+    let doubled = |times: &u32| settings.sparse_documents << times <= documents.len() as u64;
+    let doublings = (1..).take_while(doubled).count() as u32;
     let mut links = BTreeSet::new();
     for (&a, &b) in nodes.iter().flat_map(|a| nodes.range(a + 1..).map(move |b| (a, b))) {
         let (together, with_a, with_b) = (holding(&[a, b]), holding(&[a]), holding(&[b]));
         let likely = |given: u32| together as f32 / given as f32 >= settings.least_probability;
-        if together >= settings.least_together && (likely(with_a) || likely(with_b)) {
+        if together >= settings.least_together + doublings && (likely(with_a) || likely(with_b)) {
             links.insert(([a, b], Strength { together, rarer: with_a.min(with_b) }));
         }
     }
@@ -99,15 +100,16 @@ fn streams() -> impl Strategy<Value = Stream> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(60))]
 
     #[test]
     fn the_incremental_graph_equals_one_rebuilt_from_scratch(
         stream in streams(), slide in 1..4u64, extra in 0..4u64, least_together in 1..4u32, workers in 1..4usize, lockstep: bool,
+        sparse_documents in 4..24u64,
     ) {
         let settings = GraphSettings {
             window: slide + extra, slide, least_together, never_too_common: 4, greatest_share: 0.2, cut_factor: 1.0,
-            ..GraphSettings::default()
+            sparse_documents, least_probability: 0.2, ..GraphSettings::default()
         };
         let output = run(&stream, &settings, workers, lockstep);
         let examinations = examinations(&stream, &settings);
@@ -131,6 +133,20 @@ proptest! {
         }
         prop_assert_eq!(output.communities, expected);
     }
+}
+
+#[test]
+fn an_edge_needs_one_more_document_for_each_doubling_of_a_dense_window() {
+    let settings = GraphSettings { window: 1, sparse_documents: 10, ..GraphSettings::default() };
+    let day = |period, documents| {
+        let mut keywords = [vec![vec![1, 2]; 3], vec![vec![3, 4]; 4]].concat();
+        keywords.resize(documents, vec![5]);
+        (period, keywords)
+    };
+    let mut changes = run(&vec![day(1, 19), day(2, 20), day(3, 40), day(4, 19)], &settings, 2, true).changes;
+    changes.sort_by_key(|&(link, period, _)| (period, link));
+    let changes: Vec<_> = changes.into_iter().map(|(link, period, change)| (period, link.0[0], change)).collect();
+    assert_eq!(changes, [(1, 1, 1), (1, 3, 1), (2, 1, -1), (3, 3, -1), (4, 1, 1), (4, 3, 1)]);
 }
 
 fn link(a: Key, b: Key, together: u32) -> Link {

@@ -1,13 +1,14 @@
 //! Counts of keywords and their pairs over the sliding window, reported as changes to the frequent ones.
+//!
+//! Pairs are kept in order, and an examination merges those that enter and leave into the counts. Most pairs occur
+//! once, so a hash table of them would miss the cache at nearly every one.
 
 use std::collections::VecDeque;
-use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::settings::GraphSettings;
-use crate::key::{Key, KeySet};
+use crate::key::Key;
 use crate::periodic::{END, Period};
 
 /// Two keywords of one document, the lesser first. A keyword paired with itself counts the keyword.
@@ -22,20 +23,21 @@ pub struct Window {
     settings: GraphSettings,
     /// Each period's documents, in all, and pairs here.
     periods: VecDeque<(Period, u64, Vec<Pair>)>,
-    documents: u64,
-    counts: FxHashMap<Pair, Count>,
-    /// Pairs whose standing may have changed since the last examination.
-    touched: Vec<Pair>,
-    /// Keywords that may be too common, which changes with the size of the window.
-    common: KeySet,
+    /// How many of the periods, from the first, are in the counts.
+    counted: usize,
+    counts: Vec<Count>,
     examined: Option<Period>,
+    /// The room for the next counts.
+    #[serde(skip)]
+    spare: Vec<Count>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Count {
-    now: u32,
-    /// What the graph holds, or 0.
-    reported: u32,
+    pair: Pair,
+    documents: u32,
+    /// Whether the graph holds it.
+    frequent: bool,
 }
 
 /// Every pair of a document's keywords, each with itself included.
@@ -53,40 +55,31 @@ pub fn pairs(mut keywords: Vec<Key>) -> impl Iterator<Item = Pair> {
 impl Window {
     /// The window of the `own` pairs among those of the `former` workers' windows, if there were any.
     pub fn gather(settings: &GraphSettings, former: Vec<Self>, own: impl Fn(&Pair) -> bool) -> Self {
-        let (periods, counts, touched, common) = Default::default();
-        let mut window =
-            Self { settings: settings.clone(), periods, documents: 0, counts, touched, common, examined: None };
+        let (periods, counted, counts, examined, spare) = Default::default();
+        let mut window = Self { settings: settings.clone(), periods, counted, counts, examined, spare };
         for other in former {
-            (window.documents, window.examined) = (other.documents, other.examined);
+            (window.counted, window.examined) = (other.counted, other.examined);
             window.periods.resize_with(other.periods.len(), Default::default);
             for (gathered, (period, documents, pairs)) in window.periods.iter_mut().zip(other.periods) {
                 (gathered.0, gathered.1) = (period, documents);
                 gathered.2.extend(pairs.into_iter().filter(&own));
             }
-            window.counts.extend(other.counts.into_iter().filter(|(pair, _)| own(pair)));
-            window.touched.extend(other.touched.into_iter().filter(&own));
-            window.common.extend(other.common.into_iter().filter(|&keyword| own(&[keyword; 2])));
+            window.counts.extend(other.counts.into_iter().filter(|count| own(&count.pair)));
         }
+        window.counts.sort_by_key(|count| rank(&count.pair));
         window
     }
 
     /// The pairs that the graph holds, with their counts there.
     pub fn reported(&self) -> impl Iterator<Item = (Pair, u32)> {
-        self.counts.iter().filter(|(_, count)| count.reported > 0).map(|(&pair, count)| (pair, count.reported))
+        self.counts.iter().filter(|count| count.frequent).map(|count| (count.pair, count.documents))
     }
 
     /// Takes in a period, and returns the changes to the graph if it is examined then.
-    pub fn close(&mut self, period: Period, pairs: Vec<Pair>, documents: u64) -> Vec<Change> {
+    pub fn close(&mut self, period: Period, mut pairs: Vec<Pair>, documents: u64) -> Vec<Change> {
         let unexamined = self.periods.back().map(|&(last, ..)| last).filter(|&last| Some(last) != self.examined);
-        for &pair in &pairs {
-            let count = self.counts.entry(pair).or_default();
-            count.now += 1;
-            if count.now >= least(&self.settings, pair) {
-                self.touched.push(pair);
-            }
-        }
-        self.documents += documents;
         if period != END {
+            pairs.sort_unstable_by_key(rank);
             self.periods.push_back((period, documents, pairs));
         }
 
@@ -95,58 +88,65 @@ impl Window {
         if !due || (period == END && unexamined.is_none()) {
             return Vec::new();
         }
+        let entering = merged(self.periods.range(self.counted..));
         // A stream may go on after its end, from saved state.
         self.examined = self.periods.back().map(|&(last, ..)| last);
         // Documents that came after the last examination keep their whole window, however long the silence since.
-        self.expire(unexamined.unwrap_or(period));
-        self.report()
+        let (newest, window) = (unexamined.unwrap_or(period), self.settings.window.max(slide));
+        let expired = self.periods.partition_point(|(period, ..)| period.saturating_add(window) <= newest);
+        let leaving = merged(self.periods.range(..expired));
+        self.periods.drain(..expired);
+        self.counted = self.periods.len();
+        self.recount(&entering, &leaving)
     }
 
-    fn expire(&mut self, newest: Period) {
-        let window = self.settings.window.max(self.settings.slide).max(1);
-        while let Some((_, documents, pairs)) =
-            self.periods.pop_front_if(|(period, ..)| period.saturating_add(window) <= newest)
+    fn recount(&mut self, mut entering: &[Pair], mut leaving: &[Pair]) -> Vec<Change> {
+        let (settings, documents) = (&self.settings, self.periods.iter().map(|(_, documents, _)| documents).sum());
+        let least = settings.least_together_among(documents);
+        let ceiling = ((documents as f64 * settings.greatest_share) as u32).max(settings.never_too_common);
+        // A keyword in fewer documents than an edge needs would have none.
+        let keywords = least.max(settings.least_documents)..=ceiling;
+
+        std::mem::swap(&mut self.counts, &mut self.spare);
+        self.counts.clear();
+        let (mut former, mut changes) = (self.spare.iter().copied().peekable(), Vec::new());
+        let unseen = |&pair: &Pair| Count { pair, documents: 0, frequent: false };
+        while let Some(before) = former
+            .next_if(|count| entering.first().is_none_or(|pair| rank(&count.pair) <= rank(pair)))
+            .or_else(|| entering.first().map(unseen))
         {
-            self.documents -= documents;
-            for pair in pairs {
-                let Entry::Occupied(mut entry) = self.counts.entry(pair) else { unreachable!("it was counted") };
-                entry.get_mut().now -= 1;
-                match entry.get() {
-                    Count { reported: 1.., .. } => self.touched.push(pair),
-                    Count { now: 0, .. } => drop(entry.remove()),
-                    _ => {}
-                }
+            let pair = before.pair;
+            let documents = before.documents + take(&mut entering, pair) - take(&mut leaving, pair);
+            let frequent = if pair[0] == pair[1] { keywords.contains(&documents) } else { documents >= least };
+            if (before.frequent || frequent) && (before.frequent, before.documents) != (frequent, documents) {
+                changes.extend(before.frequent.then_some(((pair, before.documents), -1)));
+                changes.extend(frequent.then_some(((pair, documents), 1)));
             }
-        }
-    }
-
-    fn report(&mut self) -> Vec<Change> {
-        let settings = &self.settings;
-        let ceiling = ((self.documents as f64 * settings.greatest_share) as u32).max(settings.never_too_common);
-        self.touched.extend(self.common.drain().map(|keyword| [keyword; 2]));
-        let mut changes = Vec::new();
-        for pair in self.touched.drain(..) {
-            let Entry::Occupied(mut entry) = self.counts.entry(pair) else { continue };
-            let Count { now, reported } = *entry.get();
-            let keyword = pair[0] == pair[1];
-            if keyword && now > settings.never_too_common {
-                self.common.insert(pair[0]);
-            }
-            let kept = if now < least(settings, pair) || (keyword && now > ceiling) { 0 } else { now };
-            if kept != reported {
-                changes.extend(
-                    [((pair, reported), -1), ((pair, kept), 1)].into_iter().filter(|((_, count), _)| *count > 0),
-                );
-                entry.get_mut().reported = kept;
-            }
-            if now == 0 {
-                entry.remove();
+            if documents > 0 {
+                self.counts.push(Count { pair, documents, frequent });
             }
         }
         changes
     }
 }
 
-fn least(settings: &GraphSettings, [first, second]: Pair) -> u32 {
-    if first == second { settings.least_documents } else { settings.least_together }
+/// The order of pairs, as a number that compares without a branch.
+#[inline]
+fn rank(&[first, second]: &Pair) -> u128 {
+    u128::from(first) << 64 | u128::from(second)
+}
+
+/// The pairs of some periods, in order. The sort makes use of the order within each.
+fn merged<'a>(periods: impl Iterator<Item = &'a (Period, u64, Vec<Pair>)>) -> Vec<Pair> {
+    let mut pairs = periods.map(|(.., pairs)| &pairs[..]).collect::<Vec<_>>().concat();
+    pairs.sort_by_key(rank);
+    pairs
+}
+
+/// Takes the copies of a pair from the front, and counts them.
+#[inline]
+fn take(pairs: &mut &[Pair], pair: Pair) -> u32 {
+    let copies = pairs.iter().take_while(|other| rank(other) == rank(&pair)).count();
+    *pairs = &pairs[copies..];
+    copies as u32
 }
