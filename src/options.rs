@@ -123,7 +123,7 @@ pub struct MethodOptions {
     #[arg(long, conflicts_with = "topics")]
     no_topics: bool,
 
-    /// How often the topic models are rebuilt [default: 1d]
+    /// How often the topic models are rebuilt [default: 1d; with --preset paper, after 50,000 documents]
     #[arg(long, value_name = "SPAN", value_parser = positive_span)]
     model_interval: Option<Time>,
 
@@ -215,6 +215,9 @@ impl MethodOptions {
         settings.ignored_sources = settings.reading.ignored_words.clone();
         let mut topics =
             if settings.thresholds.is_some() && paper { TopicSettings::paper() } else { TopicSettings::default() };
+        if self.model_interval.is_some() || self.topics.is_some() {
+            topics.rebuild_documents = TopicSettings::default().rebuild_documents;
+        }
         if let Some(path) = &self.topics {
             topics.expert = topics_file::read(path, &settings.reading)?;
         }

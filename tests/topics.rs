@@ -214,3 +214,16 @@ fn a_bad_topics_file_is_refused_with_its_line() {
         assert!(refusal.contains(message), "{refusal}");
     }
 }
+
+#[test]
+fn the_preset_rebuilds_a_thin_stream_only_at_an_interval_that_is_given() {
+    let mut archive = Archive::new();
+    (1..=6).for_each(|day| archive.add(day, "We", if day < 3 { ECONOMY } else { TICKET }, 210));
+    archive.add(6, "Angela Merkel", TICKET, 60);
+    let events =
+        |options: &str| archive.printed(&format!("detect --preset paper --period 1h --format jsonl {options}"));
+    let by_default = events("");
+    assert!(by_default.contains("Merkel"));
+    assert_eq!(by_default, events("--model-interval 1000d"));
+    assert_ne!(by_default, events("--model-interval 1d"));
+}

@@ -16,6 +16,7 @@ mod model;
 mod models;
 pub mod operator;
 mod sample;
+mod schedule;
 mod settings;
 pub mod similarity;
 pub mod survey;

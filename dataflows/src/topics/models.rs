@@ -12,8 +12,6 @@ use super::settings::TopicSettings;
 use crate::analysis::{Analysed, Analysis};
 use crate::key::{Key, KeyMap};
 
-/// Words that any rebuild may train on, however short its interval.
-const LEAST_TRAINING_WORDS: usize = 8_000;
 /// A rebuild of fewer words ends before other threads would wake.
 const LEAST_PARALLEL_WORDS: usize = 30_000;
 
@@ -35,6 +33,11 @@ impl TopicModels {
         model.label(words_around(analysis, entity, self.passage_words))
     }
 
+    /// Whether no model has been learned.
+    pub(super) fn is_empty(&self) -> bool {
+        self.global.is_none() && self.by_entity.is_empty()
+    }
+
     /// The models that follow these. `sample` is a hash sample of `interval_documents` documents, in order of
     /// identity. If it is too small to learn from, the models stay as they are.
     pub fn rebuild(&self, sample: &[Arc<Analysed>], interval_documents: u64, settings: &TopicSettings) -> Self {
@@ -47,7 +50,8 @@ impl TopicModels {
         }
         let mut groups = self.group(sample, settings);
         let budget = (interval_documents as usize).saturating_mul(settings.training_words_per_document);
-        let words = share_out(&mut groups, budget.max(LEAST_TRAINING_WORDS).min(settings.training_words), settings);
+        let budget = budget.max(settings.least_training_words).min(settings.training_words);
+        let words = share_out(&mut groups, budget, settings);
 
         let learn = |&Group { entity, ref passages, training }: &Group| {
             let previous = entity.map_or(self.global.as_ref(), |entity| self.by_entity.get(&entity));
@@ -86,7 +90,8 @@ impl TopicModels {
                 owners.map(|entity| Group { entity, passages: Vec::new(), training: 0 }).collect();
             for analysed in sample {
                 let (entity, place) = first_listed(&analysed.analysis, &places).unzip();
-                groups[*place.unwrap_or(&0)].passages.push(Passage::new(analysed, entity, settings.passage_words));
+                let passage = Passage::new(analysed, entity, settings.training_passage_words);
+                groups[*place.unwrap_or(&0)].passages.push(passage);
             }
             // An entity that mostly appears behind others is left with too little. Dropping it only adds to the rest.
             entities.retain(|entity| 2 * groups[places[entity]].passages.len() >= settings.least_documents);

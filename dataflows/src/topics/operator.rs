@@ -10,6 +10,7 @@ use timely::dataflow::operators::vec::Broadcast;
 
 use super::TopicModels;
 use super::sample::candidates;
+use super::schedule::Schedule;
 use crate::analysis::Analysed;
 use crate::checkpoint::Keeper;
 use crate::lull::Chore;
@@ -18,9 +19,6 @@ use crate::sample::Sample;
 use crate::settings::Settings;
 use crate::sift::Census;
 use crate::sift::operator::Sifted;
-
-/// An interval with fewer documents runs on into the next.
-const FEWEST_DOCUMENTS: u64 = 200;
 
 /// The topic stage.
 pub trait LearnTopics<'scope> {
@@ -49,7 +47,7 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
         let trainer = keeper.on_one(host, "topics", || Trainer {
             interval: None,
             sample: Sample::new(size),
-            documents: 0,
+            schedule: Schedule::new(first.is_empty()),
             serving: first,
             training: None,
         });
@@ -62,7 +60,7 @@ impl<'scope> LearnTopics<'scope> for StreamVec<'scope, Period, Arc<Sifted>> {
                 let mut trainer = trainer.borrow_mut();
                 let models = trainer.begin(period, &settings, &chore);
                 sampled.into_iter().for_each(|read| _ = trainer.sample.offer(read.identity, read));
-                trainer.documents += census.into_iter().sum::<Census>().originals;
+                trainer.schedule.documents += census.into_iter().sum::<Census>().originals;
                 Vec::from_iter(models)
             },
         );
@@ -105,7 +103,7 @@ impl<'de> Deserialize<'de> for Training {
 struct Trainer {
     interval: Option<u64>,
     sample: Sample<Arc<Analysed>>,
-    documents: u64,
+    schedule: Schedule,
     serving: Arc<TopicModels>,
     training: Option<Training>,
 }
@@ -116,13 +114,13 @@ impl Trainer {
         let interval = period / settings.clock.periods_in(settings.model_interval);
         match self.interval.replace(interval) {
             None => Some(self.serving.clone()),
-            Some(last) if last == interval || self.documents < FEWEST_DOCUMENTS => None,
+            Some(last) if last == interval => None,
             Some(_) => {
+                let topics = settings.topics.as_ref()?;
+                let documents = self.schedule.end_interval(topics.rebuild_documents)?;
                 let trained = self.training.take().map(|training| Arc::clone(&training.0));
                 self.serving = trained.clone().unwrap_or_else(|| self.serving.clone());
-                let sample = self.sample.take();
-                let (previous, documents) = (self.serving.clone(), std::mem::take(&mut self.documents));
-                let topics = settings.topics.clone()?;
+                let (sample, previous, topics) = (self.sample.take(), self.serving.clone(), topics.clone());
                 self.training = Some(Training::start(period, chore.clone(), move || {
                     previous.rebuild(&sample.into_documents(), documents, &topics)
                 }));

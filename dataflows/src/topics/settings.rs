@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::schedule::FEWEST_DOCUMENTS;
 use crate::key::Key;
 
 /// The most topics that one model holds, learned or expert.
@@ -22,14 +23,21 @@ pub struct TopicSettings {
     pub iterations: u32,
     /// Gibbs iterations of a model that starts from its predecessor.
     pub warm_iterations: u32,
+    /// An interval runs on into the next until it has this many documents. In a stream that begins without models
+    /// it needs only twice as many as the interval before.
+    pub rebuild_documents: u64,
     /// The most documents of an interval that a rebuild sees.
     pub sample_size: usize,
     /// A rebuild trains on this many words for each document of its interval.
     pub training_words_per_document: usize,
+    /// Words that any rebuild may train on, however short its interval.
+    pub least_training_words: usize,
     /// The most words that a rebuild trains on.
     pub training_words: usize,
     /// How many content words stand for a document: those around the model's entity, or else the first.
     pub passage_words: usize,
+    /// How many stand for it in a rebuild.
+    pub training_passage_words: usize,
     /// The fewest documents that a model is learned from.
     pub least_documents: usize,
     /// The least share of documents that name a top entity.
@@ -96,10 +104,13 @@ impl Default for TopicSettings {
             beta: 0.05,
             iterations: 40,
             warm_iterations: 10,
+            rebuild_documents: FEWEST_DOCUMENTS,
             sample_size: 16_000,
             training_words_per_document: 8,
+            least_training_words: 8_000,
             training_words: 300_000,
             passage_words: 48,
+            training_passage_words: 48,
             least_documents: 30,
             least_entity_share: 0.002,
             entity_models: 32,
@@ -112,7 +123,8 @@ impl Default for TopicSettings {
 }
 
 impl TopicSettings {
-    /// The settings of section 5.3 of Vavliakis et al., on a sample.
+    /// The settings of section 5.3 of Vavliakis et al., on a sample. The paper learns its models once for a month of
+    /// posts, and names no interval: these are rebuilt seldom enough to pay for their iterations.
     pub fn paper() -> Self {
         Self {
             topics: 50,
@@ -121,9 +133,12 @@ impl TopicSettings {
             beta: 0.1,
             iterations: 1_000,
             warm_iterations: 1_000,
-            training_words_per_document: 500,
+            rebuild_documents: 50_000,
+            training_words_per_document: 50,
+            least_training_words: 0,
             training_words: 50_000,
             passage_words: 500,
+            training_passage_words: 100,
             least_documents: 50,
             least_entity_share: 1_000.0 / 7_000_000.0,
             entity_models: 240,

@@ -67,7 +67,7 @@ fn by_merging(topics: &[Leading], distance: f32) -> BTreeSet<BTreeSet<usize>> {
 }
 
 proptest! {
-    #![proptest_config(super::seeded(100))]
+    #![proptest_config(crate::seeded(100))]
 
     #[test]
     fn betweenness_agrees_with_a_list_of_all_shortest_paths(edges in graphs()) {

@@ -90,6 +90,23 @@ fn a_rebuild_is_the_same_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_rebuild_reads_only_the_start_of_a_passage_and_a_label_all_of_it() {
+    let settings = TopicSettings { training_passage_words: 5, ..TopicSettings::default() };
+    let joined = |first: &Analysed, second: &Analysed| {
+        let mut analysed = Analysed { identity: first.identity, ..Analysed::default() };
+        analysed.document.text.clone_from(&first.document.text);
+        analysed.analysis.words = [&first.analysis.words[..], &second.analysis.words].concat();
+        Arc::new(analysed)
+    };
+    let (starts, tail) =
+        (documents(&[(STORM, false), (MATCH, false)], 100, 1), &documents(&[(TICKET, false)], 1, 2)[0]);
+    let sample: Vec<_> = starts.iter().map(|start| joined(start, tail)).collect();
+    let models = TopicModels::default().rebuild(&sample, 200, &settings);
+    assert_eq!(models.label(&tail.analysis), None);
+    assert_eq!(models.label(&joined(tail, &starts[0]).analysis).unwrap(), models.label(&starts[0].analysis).unwrap());
+}
+
+#[test]
 fn expert_topics_replace_learned_ones() {
     let expert = |name: &str, words: &str| ExpertTopic {
         name: name.into(),

@@ -25,7 +25,7 @@ fn start(corpus: &Corpus, topics: usize, seed: u64) -> Lda {
 }
 
 proptest! {
-    #![proptest_config(super::seeded(12))]
+    #![proptest_config(crate::seeded(12))]
 
     #[test]
     fn planted_topics_are_recovered(topics in 2..20u64, seed: u64) {

@@ -39,7 +39,7 @@ fn by_contexts(texts: &[Vec<Key>], a: Key, b: Key) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(super::seeded(40))]
+    #![proptest_config(crate::seeded(40))]
 
     #[test]
     fn both_measures_agree_with_their_formulas(
