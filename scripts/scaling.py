@@ -15,7 +15,7 @@ from pathlib import Path
 
 CORES, MACHINES = 32, 8
 # Assumed: a wave is a millisecond or two of work, too little to keep more cores than this busy.
-CORES_A_WAVE = 8
+CORES_A_WAVE = 4
 LINK_BYTES_A_SECOND = 10e9 / 8
 NANOSECONDS = 1e9
 

@@ -85,7 +85,7 @@ enum MethodName {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Preset {
-    /// Algorithm 1 and the topic models exactly as in Vavliakis et al.
+    /// Algorithm 1 literally, and topic models with the parameters of Vavliakis et al.
     Paper,
 }
 

@@ -74,14 +74,15 @@ pub(crate) struct Crew {
 }
 
 impl Crew {
-    /// Its threads start when they are first needed.
-    pub fn new(threads: usize) -> Self {
-        Self { threads, pool: None }
+    /// The crew of a process with this many `workers`. It has half as many threads, since those of a full crew would
+    /// wait for each other whenever a worker took their core. They start when they are first needed.
+    pub fn new(workers: usize) -> Self {
+        Self { threads: workers / 2, pool: None }
     }
 
     /// Runs `work` where [`share`] reaches the whole crew.
     pub fn lead(&mut self, work: impl FnOnce() + Send) {
-        if self.threads == 1 {
+        if self.threads < 2 {
             return work();
         }
         let pool = self.pool.get_or_insert_with(|| {

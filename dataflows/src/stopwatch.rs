@@ -1,7 +1,7 @@
 //! Where each worker's time goes, from timely's log.
 //!
 //! An operator with a lower-case name is named after its stage. Any other is timely's or differential's own, and
-//! counts with the next named one, for which it prepares the records. The part of `events` that all cores can share is
+//! counts with the next named one, for which it prepares the records. The part of `events` that a crew can share is
 //! listed apart, as `waves`.
 
 use std::cell::RefCell;

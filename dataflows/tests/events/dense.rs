@@ -34,7 +34,7 @@ fn each_copy_counts_once_with_its_original() {
 #[test]
 fn the_result_is_the_same_for_any_workers_and_order() {
     let mut stream = crowded();
-    for (method, workers) in [(Method::Auto, 5), (Method::Burst, 3), (Method::KeyGraph, 2)] {
+    for (method, workers) in [(Method::Auto, 7), (Method::Burst, 4), (Method::KeyGraph, 5)] {
         let alone = last_records(stream.reports(&settings(method), 1, Run::Causal));
         stream.random.shuffle(&mut stream.documents);
         assert!(!alone.is_empty());
