@@ -73,7 +73,7 @@ def main() -> None:
         skew = max(others) * len(others) / sum(others)
         # The first worker waits while its crew finds the events.
         events = first + sequential + seconds["waves"] / CORES_A_WAVE
-        graph = max(events, skew * work / CORES)
+        graph = max(events, max(others) + (work - first - sum(others)) / CORES)
         # Half of the documents cross between two processes, and all but the first machine's between more.
         link = 2 * exchanged * (1 - 1 / MACHINES) / LINK_BYTES_A_SECOND
         print(archive)

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::centroid::Centroid;
 use super::index::most_similar;
-use super::window::Position;
+use super::window::{Position, in_two_or_more};
 use super::{Slot, Tracker, waves};
 use crate::analysis::Word;
 use crate::bursts::Burst;
@@ -81,10 +81,7 @@ impl Tracker {
         self.gather(share(communities, |_, Community { keywords, .. }| {
             let postings =
                 keywords.iter().map(|&keyword| self.window.with_keyword(keyword).take(DOCUMENTS_PER_KEYWORD));
-            let mut positions: Vec<_> = postings.flatten().collect();
-            positions.sort_unstable();
-            let positions = positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]);
-            Lead { positions: positions.collect(), strength: 0.0, focus: Focus::Keywords(keywords) }
+            Lead { positions: in_two_or_more(postings), strength: 0.0, focus: Focus::Keywords(keywords) }
         }));
     }
 

@@ -4,7 +4,7 @@
 
 use super::Tracker;
 use super::gather::keep_central;
-use super::window::Position;
+use super::window::{Position, in_two_or_more};
 use crate::crew::{Pad, share};
 use crate::keygraph::Community;
 use crate::periodic::Period;
@@ -49,11 +49,7 @@ impl Tracker {
     fn similar_to_key_document(&self, community: &Community, since: Period) -> Vec<Position> {
         let recent = |position: &Position| self.window[*position].moment.closed.period >= since;
         let postings = community.keywords.iter().map(|&keyword| self.window.with_keyword(keyword).take_while(recent));
-        let mut positions: Vec<_> = postings.flatten().collect();
-        // Each keyword's documents are in order already, which this sort makes use of.
-        positions.sort();
-        let sharing = positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]);
-        let similar = sharing.filter(|&position| {
+        let similar = in_two_or_more(postings).into_iter().filter(|&position| {
             let keywords = &self.window[position].document.keywords;
             let shared = keywords.iter().filter(|(keyword, _)| community.keywords.binary_search(keyword).is_ok());
             let dot: f32 = shared.map(|(_, weight)| weight).sum();

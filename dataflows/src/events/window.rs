@@ -159,6 +159,14 @@ impl Window {
     }
 }
 
+/// The documents that are in two or more `postings`, in order.
+pub fn in_two_or_more(postings: impl Iterator<Item = impl Iterator<Item = Position>>) -> Vec<Position> {
+    let mut positions: Vec<_> = postings.flatten().collect();
+    // Each keyword's documents are in order already, which this sort makes use of.
+    positions.sort();
+    positions.chunk_by(|a, b| a == b).filter(|uses| uses.len() >= 2).map(|uses| uses[0]).collect()
+}
+
 impl std::ops::Index<Position> for Window {
     type Output = Member;
 
