@@ -46,7 +46,7 @@ impl Tracker {
         }
     }
 
-    /// In order of time, unless there are waves. Then a sudden happening is spread over all of them, and copies are last.
+    /// In order of time, or so that a sudden happening is spread over all waves and copies follow their originals.
     fn in_turn(&self, arrived: Range<Position>) -> Vec<Position> {
         let arrived = Vec::from_iter(arrived);
         if self.wave() == 1 {

@@ -1,7 +1,7 @@
 //! How many documents or events are compared with one state of the stage.
 //!
-//! In a thin stream it is one, so that each meets all that came before it. In a dense stream it is a few minutes' worth,
-//! which several cores can share. The number depends on the stream alone, and so the result does too.
+//! In a thin stream it is one, so that each meets all that came before it. In a dense stream it is a few minutes'
+//! worth, which several cores can share. The number depends on the stream alone, and so the result does too.
 
 use std::ops::Range;
 
