@@ -69,30 +69,40 @@ pub(crate) fn take_shared_time() -> Duration {
 
 /// A pool of its own, since a period must not wait for a topic model to leave the global one.
 pub(crate) struct Crew {
-    threads: usize,
+    workers: usize,
     pool: Option<ThreadPool>,
 }
 
 impl Crew {
-    /// The crew of a process with this many `workers`. It has half as many threads, since those of a full crew would
-    /// wait for each other whenever a worker took their core. They start when they are first needed.
+    /// The crew of a process with this many `workers`. Its threads start when they are first needed.
     pub fn new(workers: usize) -> Self {
-        Self { threads: workers / 2, pool: None }
+        Self { workers, pool: None }
     }
 
     /// Runs `work` where [`share`] reaches the whole crew.
     pub fn lead(&mut self, work: impl FnOnce() + Send) {
-        if self.threads < 2 {
+        // The threads of a full crew would wait for each other whenever a worker took their core.
+        let threads = self.workers / 2;
+        if threads < 2 {
             return work();
         }
-        let pool = self.pool.get_or_insert_with(|| {
-            let pool = ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|at| format!("crew-{at}"));
-            pool.start_handler(|_| ENROLLED.set(true)).build().expect("the system has threads to spare")
-        });
+        let pool = self.pool.get_or_insert_with(|| start(threads, self.workers));
         let shared = pool.install(|| {
             work();
             take_shared_time()
         });
         SHARED_TIME.set(SHARED_TIME.get() + shared);
     }
+}
+
+/// A virtual machine's kernel tends to wake a thread on its waker's core, where it is no help for the millisecond that
+/// a wave lasts. So each thread keeps to a core of its own, unless the process is meant to leave cores to others.
+fn start(threads: usize, workers: usize) -> ThreadPool {
+    let cores = core_affinity::get_core_ids().filter(|cores| (threads..=workers).contains(&cores.len()));
+    let pool = ThreadPoolBuilder::new().num_threads(threads).thread_name(|at| format!("crew-{at}"));
+    let enrol = move |at: usize| {
+        ENROLLED.set(true);
+        cores.iter().for_each(|cores| _ = core_affinity::set_for_current(cores[at]));
+    };
+    pool.start_handler(enrol).build().expect("the system has threads to spare")
 }
