@@ -1,5 +1,6 @@
 //! Events against a list of what happened, by the rule of Vavliakis et al.: the same entities, within 24 hours.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
@@ -22,6 +23,8 @@ const DATE: [&str; 4] = ["date", "time", "start", "day"];
 const TEXT: [&str; 6] = ["text", "what", "description", "title", "headline", "event"];
 /// Entries moved by this much are found only by chance.
 const CHANCE_SHIFT: Time = 10 * DAY;
+/// The events that are matched at a time when only the number of found entries is wanted.
+const SIEVE: usize = 2048;
 
 /// Something that happened.
 #[derive(Clone, Serialize)]
@@ -33,6 +36,8 @@ pub struct Entry {
     span: (Time, Time),
     #[serde(skip)]
     names: Vec<Name>,
+    #[serde(skip)]
+    words: String,
 }
 
 #[derive(Clone)]
@@ -68,17 +73,17 @@ impl Entry {
         let entities = analyser.analyse(&Document { text: text.into(), given, ..Document::default() }).entities;
         let names = entities.iter().map(|Entity { name, kind, .. }| Name::new(name, *kind)).collect();
         let entities = entities.iter().map(|entity| entity.name.to_string()).collect();
-        Ok(Self { date: date.into(), text: text.into(), entities, span: (first.0, last.1), names })
+        Ok(Self { date: date.into(), text: text.into(), entities, span: (first.0, last.1), names, words: words(text) })
     }
 
     /// Two shared names are enough, and so is an entry's only one. One of several needs a keyword too, or any event
     /// in a large country would match most of that day's entries.
-    fn is_about(&self, event: &Record, names: &[Name]) -> bool {
+    fn is_about(&self, names: &[Name], keywords: &LazyCell<Vec<String>, impl FnOnce() -> Vec<String>>) -> bool {
         let shared = self.names.iter().filter(|own| names.iter().any(|name| name.is(own))).count();
-        let is_told = |keyword: String| {
-            !self.names.iter().any(|name| name.words.contains(&keyword)) && words(&self.text).contains(&keyword)
+        let is_told = |keyword: &String| {
+            self.words.contains(keyword) && !self.names.iter().any(|name| name.words.contains(keyword))
         };
-        shared >= self.names.len().clamp(1, 2) || shared == 1 && event.keywords.iter().map(|it| words(it)).any(is_told)
+        shared >= self.names.len().clamp(1, 2) || shared == 1 && keywords.iter().any(is_told)
     }
 }
 
@@ -160,7 +165,13 @@ impl Reference {
 
     /// How many entries any of `events` finds.
     pub fn found(&self, events: &[Record]) -> usize {
-        matches(&self.of(Part::All), events, 0).found(events.len())
+        let mut sought = self.of(Part::All);
+        // The best events find most entries, which the rest need not be compared with.
+        for events in events.chunks(SIEVE) {
+            let mut found = matches(&sought, events, 0).entries.into_iter();
+            sought.retain(|_| found.next().flatten().is_none());
+        }
+        self.0.len() - sought.len()
     }
 
     pub fn compare(&self, events: &[Record], lengths: &[usize]) -> Coverage {
@@ -199,11 +210,12 @@ fn matches(entries: &[&Entry], events: &[Record], shift: Time) -> Matches {
     let mut taken = vec![false; entries.len()];
     for (place, event) in events.iter().enumerate() {
         let names: Vec<_> = event.entities.iter().map(|entity| Name::new(&entity.name, entity.kind)).collect();
+        let keywords = LazyCell::new(|| event.keywords.iter().map(|keyword| words(keyword)).collect());
         let (mut matched, mut new) = (false, false);
         for &at in names.iter().filter_map(|name| by_word.get(name.last_word())).flatten() {
             let (from, to) = (entries[at].span.0 + shift - DAY, entries[at].span.1 + shift + DAY);
             let period = event.periods.iter().find(|(start, end)| *start <= to && *end >= from);
-            if let Some(&(start, _)) = period.filter(|_| entries[at].is_about(event, &names)) {
+            if let Some(&(start, _)) = period.filter(|_| entries[at].is_about(&names, &keywords)) {
                 if matches.takers.last() != Some(&place) && !std::mem::replace(&mut taken[at], true) {
                     matches.takers.push(place);
                 }

@@ -33,14 +33,20 @@ impl Tracker {
 
     /// Removes the literal events that were pruned before period `before`, or all of them.
     pub fn freeze_literal(&mut self, before: Option<Period>) -> Vec<(Slot, Event)> {
-        let due = |event: &Event| {
-            let pruned = event.literal.as_ref().and_then(|literal| literal.spells.last()?.1);
-            before
-                .is_none_or(|before| pruned.is_some_and(|pruned| pruned < before) && event.latest < self.window.first())
+        let due = |event: &Event, before| {
+            let pruned = || event.literal.as_ref().and_then(|literal| literal.spells.last()?.1);
+            // Its detection comes first, and is quicker to look at.
+            event.detected < Some(before)
+                && event.latest < self.window.first()
+                && pruned().is_some_and(|pruned| pruned < before)
         };
-        let mut slots: Vec<_> =
-            self.by_combination.extract_if(|_, slot| due(&self.events[*slot as usize])).map(|(_, slot)| slot).collect();
-        slots.sort_unstable();
-        slots.into_iter().map(|slot| (slot, self.events.remove(slot as usize))).collect()
+        let slots = self.events.iter().filter(|(_, event)| before.is_none_or(|before| due(event, before)));
+        let slots: Vec<_> =
+            slots.filter_map(|(slot, event)| Some((slot, event.literal.as_ref()?.combination))).collect();
+        let freeze = |(slot, combination)| {
+            self.by_combination.remove(&combination);
+            (slot as Slot, self.events.remove(slot))
+        };
+        slots.into_iter().map(freeze).collect()
     }
 }
