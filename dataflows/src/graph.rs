@@ -58,5 +58,5 @@ pub(crate) fn detection<'scope>(
     let communities = keywords.keyword_communities(&settings.graph(), volume, keeper);
 
     let closed = census.concat(ticks.map(|()| Census::default()));
-    weighed.chronicle(bursts, communities, closed, settings, wanted, keeper).describe(settings, keeper)
+    weighed.chronicle(bursts, communities, closed, settings, wanted, keeper).describe(settings, wanted, keeper)
 }

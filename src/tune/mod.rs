@@ -97,7 +97,8 @@ pub struct Bench {
 
 impl Bench {
     fn trial(&self, values: Values) -> Result<Trial> {
-        let wanted = Wanted { assignments: !matches!(self.truth, Truth::Reference(..)), ..Wanted::default() };
+        let assignments = !matches!(self.truth, Truth::Reference(..));
+        let wanted = Wanted { assignments, unquoted: true, ..Wanted::default() };
         let mut outcome = self.study.trial(parameters::apply(&values, &self.settings), wanted, Outcome::default());
         outcome.records.sort_unstable_by(Record::by_rank);
         let ([fitted, held_out], events) = (self.truth.scores(&outcome, values.is_empty())?, &outcome.records);

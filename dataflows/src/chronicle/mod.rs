@@ -25,6 +25,8 @@ pub struct Wanted {
     pub assignments: bool,
     /// Each document itself, each event's members, and the last record of each event that is merged.
     pub documents: bool,
+    /// Records without headline and evidence, which are quicker to write, for a run that is only scored.
+    pub unquoted: bool,
 }
 
 /// A document that has left the window. They leave in order of time, and are numbered so from 0.

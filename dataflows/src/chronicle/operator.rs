@@ -119,17 +119,20 @@ fn share_out(Desk { reports, drafts, closed, spent, .. }: Desk) -> Vec<Errand> {
 /// The stage after it.
 pub trait Describe<'scope> {
     /// Writes the events' records, and puts each period's reports in order on the first worker.
-    fn describe(self, settings: &Arc<Settings>, keeper: &Keeper) -> StreamVec<'scope, Period, Report>;
+    fn describe(self, settings: &Arc<Settings>, wanted: Wanted, keeper: &Keeper) -> StreamVec<'scope, Period, Report>;
 }
 
 impl<'scope> Describe<'scope> for StreamVec<'scope, Period, Errand> {
-    fn describe(self, settings: &Arc<Settings>, keeper: &Keeper) -> StreamVec<'scope, Period, Report> {
+    fn describe(self, settings: &Arc<Settings>, wanted: Wanted, keeper: &Keeper) -> StreamVec<'scope, Period, Report> {
         let (settings, freeing, mut probe) = (settings.clone(), keeper.chore(), Probe::default());
         let described =
             self.exchange(|errand| errand.worker as u64).per_period("describe", move |period, mut errands| {
                 let done = errands.iter_mut().map(|errand| {
                     let records = errand.drafts.iter().map(|Draft { change, event, story }| {
-                        Report::Event(*change, Box::new(describe(event, *story, &settings, &mut probe)))
+                        Report::Event(
+                            *change,
+                            Box::new(describe(event, *story, !wanted.unquoted, &settings, &mut probe)),
+                        )
                     });
                     errand.reports.extend(records);
                     (errand.place, std::mem::take(&mut errand.reports))

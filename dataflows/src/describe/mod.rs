@@ -17,15 +17,15 @@ use crate::weights::vector::Probe;
 /// The documents that a record quotes.
 const QUOTES: usize = 5;
 
-/// The record of an announced event.
-pub fn describe(event: &Event, story: Key, settings: &Settings, probe: &mut Probe) -> Record {
+/// The record of an announced event. It has a headline and evidence if it is `quoted`.
+pub fn describe(event: &Event, story: Key, quoted: bool, settings: &Settings, probe: &mut Probe) -> Record {
     let portrait = portrait::Portrait::of(event, probe);
     let timing = timing::Timing::of(event, settings.clock);
     let usual = event
         .literal
         .as_ref()
         .map_or_else(|| portrait.usual(f64::from(event.observed) / timing.stream_documents), |literal| literal.usual);
-    let evidence = headline::most_typical(event, &portrait, probe, QUOTES);
+    let evidence = if quoted { headline::most_typical(event, &portrait, probe, QUOTES) } else { Vec::new() };
     let (keywords, keyword_evidence) = portrait.keywords();
     Record {
         id: event.id,

@@ -136,8 +136,12 @@ impl<'a> Portrait<'a> {
             self.traits.iter().filter(|found| !found.dull && !found.spelling.is_empty() && self.recurs(found.share));
         let (mut keywords, mut documents) = (Vec::new(), Vec::new());
         for found in telling {
-            let spelling = CompactString::new(found.spelling);
-            let keyword = if found.named { spelling } else { spelling.to_lowercase() };
+            let mut keyword = CompactString::new(found.spelling);
+            match (found.named, keyword.is_ascii()) {
+                (true, _) => {}
+                (false, true) => keyword.make_ascii_lowercase(),
+                (false, false) => keyword = keyword.to_lowercase(),
+            }
             if keywords.len() < KEYWORDS && !keywords.contains(&keyword) {
                 keywords.push(keyword);
                 documents.push(found.documents);

@@ -97,8 +97,10 @@ impl Stream {
     pub fn reports(&self, settings: &Settings, workers: usize, run: Run) -> Vec<Report> {
         let mut sample = if run == Run::Retrospective { self.documents.clone() } else { Vec::new() };
         sample.sort_by_cached_key(Document::identity);
-        let (prior, wanted) =
-            (Prior::learn(sample, settings), Wanted { changes: run == Run::Live, assignments: true, documents: false });
+        let (prior, wanted) = (
+            Prior::learn(sample, settings),
+            Wanted { changes: run == Run::Live, assignments: true, ..Wanted::default() },
+        );
         let feed = Arc::new(Documents::new(self.documents.clone(), settings));
         Job { settings: Arc::new(settings.clone()), prior, wanted, workers }.run(feed, Vec::new()).unwrap()
     }
